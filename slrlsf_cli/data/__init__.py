@@ -1,0 +1,1 @@
+"""Data in memory: attributes, rows and labels."""

@@ -1,0 +1,30 @@
+"""The one exception for faults that the user can mend, and helpers to word it."""
+
+import importlib.util
+from collections.abc import Collection, Iterable
+
+
+class InputError(ValueError):
+    """Wrong input or usage. The message names the place and the remedy."""
+
+
+def quoted(text: str) -> str:
+    """A user's text, cut to a length that suits a message."""
+    return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    names = list(names)
+    shown = ", ".join(map(quoted, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def require_choice(option: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{option} cannot be {quoted(str(value))}; choose from {', '.join(choices)}")
+
+
+def require_extra(extra: str, module: str, purpose: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        raise InputError(f"{purpose} needs the '{extra}' extra; run pip install '.[{extra}]' in the slrlsf checkout")

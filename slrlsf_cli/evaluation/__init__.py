@@ -1,0 +1,1 @@
+"""Metrics, and the checks that keep them honest."""

@@ -1,0 +1,1 @@
+"""From attributes to the matrix that a model multiplies."""

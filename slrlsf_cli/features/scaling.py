@@ -1,0 +1,133 @@
+"""Encoded columns to features of comparable size."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array, Matrix, row_blocks
+from ..data.cells import Cells
+
+_TEXT_DENSITY = 0.3
+_MEASUREMENT_DENSITY = 0.75
+_SPARSE_PRODUCT_DENSITY = 0.1
+_IDF_POWER = 0.7
+_KNOTS = 33
+_BLOCK = 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """Keeps `columns`. The first are multiplied by `weights`; the rest go through piecewise-linear functions.
+
+    Under `text`, the first are words: each takes a square root before its weight, and each row gets unit length.
+    """
+
+    kind: str
+    columns: Array
+    weights: Array
+    knots: Array
+    levels: Array
+    sparse: bool
+    """Whether the matrix is sparse."""
+
+    @classmethod
+    def fit(cls, cells: Cells, names: Sequence[str], kind: str) -> Scaler:
+        """Constant columns are dropped and the rest sorted by name, so a file's order cannot affect the fit."""
+        n_rows, count = cells.n_rows, np.bincount(cells.columns, minlength=cells.n_columns)
+        low, high = np.where(count < n_rows, 0.0, np.inf), np.where(count < n_rows, 0.0, -np.inf)
+        np.minimum.at(low, cells.columns, cells.values)
+        np.maximum.at(high, cells.columns, cells.values)
+        # Filling unknown values with the mean can leave a constant column with a last digit that differs.
+        varies = high - low > 1e-14 * np.maximum(high, -low)
+        columns = np.array(sorted(np.flatnonzero(varies).tolist(), key=names.__getitem__), int)
+        share = count[columns] / n_rows
+        density = share.mean() if len(columns) else 1.0
+        if kind == "auto":
+            kind = "text" if density < _TEXT_DENSITY else "rank"
+
+        ranked = share > _MEASUREMENT_DENSITY if kind == "text" else np.full(len(columns), kind == "rank")
+        weighted, measured = columns[~ranked], columns[ranked]
+        if kind == "text":
+            weights = _word_weights(cells, count, weighted)
+        elif kind == "standard":
+            weights = 1 / _deviations(cells, count)[weighted]
+        else:
+            weights = 1 / (high - low)[weighted] if kind == "minmax" else np.ones(len(weighted))
+        knots, levels = _rank_functions(cells, measured, among_words=len(weighted) > 0)
+        small = n_rows * len(columns) <= 2**24
+        sparse = kind != "rank" and bool(density < (_SPARSE_PRODUCT_DENSITY if small else _TEXT_DENSITY))
+        return cls(kind, np.concatenate([weighted, measured]), weights, knots, levels, sparse)
+
+    @property
+    def normalises(self) -> bool:
+        """Whether rows come out with about unit length."""
+        return self.kind in ("text", "rank")
+
+    def matrix(self, cells: Cells, dtype: type = np.float64) -> Matrix:
+        if self.sparse:
+            parts = []
+            for _, block in cells.blocks():
+                scaled = self._weighted(block)
+                if len(self.knots):
+                    scaled = scaled.beside(Cells.from_matrix(self._ranked(block)))
+                parts.append(replace(scaled, values=scaled.values.astype(dtype)))
+            return Cells.stack(parts).csr()
+        X: Array = np.empty((cells.n_rows, len(self.columns)), dtype)
+        for rows in row_blocks(*X.shape, _BLOCK):
+            block = cells.between(rows)
+            X[rows, : len(self.weights)] = self._weighted(block).dense()
+            X[rows, len(self.weights) :] = self._ranked(block)
+        return X
+
+    def _weighted(self, block: Cells) -> Cells:
+        block = block.take_columns(self.columns[: len(self.weights)])
+        if self.kind != "text":
+            return replace(block, values=block.values * self.weights[block.columns])
+        values = np.copysign(np.sqrt(np.abs(block.values)), block.values) * self.weights[block.columns]
+        rows = block.rows()
+        return replace(block, values=values / np.sqrt(np.bincount(rows, values * values, block.n_rows))[rows])
+
+    def _ranked(self, block: Cells) -> Array:
+        values = _by_column(block, self.columns[len(self.weights) :])
+        for column, knots, levels in zip(values, self.knots, self.levels, strict=True):
+            column[:] = np.interp(column, knots, levels)
+        return values.T
+
+
+def _by_column(cells: Cells, columns: Array) -> Array:
+    """Some columns as the rows of a dense matrix."""
+    if 2 * len(columns) > cells.n_columns:
+        return np.asarray(cells.dense().T[columns], order="C")
+    return np.ascontiguousarray(cells.take_columns(columns).dense().T) if len(columns) else np.empty((0, cells.n_rows))
+
+
+def _deviations(cells: Cells, count: Array) -> Array:
+    mean = np.bincount(cells.columns, cells.values, cells.n_columns) / cells.n_rows
+    squares = np.bincount(cells.columns, np.square(cells.values - mean[cells.columns]), cells.n_columns)
+    return np.asarray(np.sqrt((squares + (cells.n_rows - count) * mean**2) / cells.n_rows))
+
+
+def _word_weights(cells: Cells, count: Array, words: Array) -> Array:
+    """A damped inverse document frequency. A column in much larger units than the rest is brought down to them."""
+    if not len(words):
+        return np.empty(0)
+    typical = np.bincount(cells.columns, np.abs(cells.values), cells.n_columns)[words] / count[words]
+    excess = np.maximum(1, typical / (10 * np.sort(typical)[len(words) // 2]))
+    return np.asarray((np.log((1 + cells.n_rows) / (1 + count[words])) + 1) ** _IDF_POWER / np.sqrt(excess))
+
+
+def _rank_functions(cells: Cells, columns: Array, among_words: bool) -> tuple[Array, Array]:
+    """Quantiles of each column, and their centred mid-ranks, scaled so that rows have about unit length."""
+    values = _by_column(cells, columns)
+    values.sort(axis=1)
+    knots = values[:, np.linspace(0, cells.n_rows - 1, _KNOTS).round().astype(int)]
+    levels, variance = np.empty_like(knots), 0.0
+    for column, own_knots, own_levels in zip(values, knots, levels, strict=True):
+        below, upto = column.searchsorted(own_knots), column.searchsorted(own_knots, "right")
+        own_levels[:] = (below + upto) / (2 * cells.n_rows) - 0.5
+        variance += own_levels @ own_levels / _KNOTS
+    # A few measurements must not outweigh a row of words.
+    return knots, levels / np.sqrt(max(variance, 1.5) if among_words else variance or 1)

@@ -1,0 +1,1 @@
+"""ARFF, Weka's text format. docs/formats.md gives the grammar."""

@@ -1,0 +1,1 @@
+"""What every method shares: the task, its problems, tuning and thresholds."""

@@ -1,0 +1,154 @@
+"""The choice of penalties by validation on the training rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from ..arrays import Array
+from ..numerics.losses import Loss
+from ..numerics.solver import Solution
+from .task import HeldOut, Penalties, Search, Task, Tuning
+
+Fitter: TypeAlias = Callable[[Penalties, Solution | None], Solution]
+Point: TypeAlias = tuple[int, ...]
+
+_FOLDS = 4
+_ONE_FOLD_ROWS = 4000
+_RATIO = 3.0
+_MOST_STEPS = 8
+_GAIN = 5e-4
+"""The least share by which the error must fall to justify a step."""
+_NEAR_TIE = 1e-3
+"""The most share by which the error may rise for a sparser model."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    error: float
+    solutions: list[Solution]
+    scores: list[Array]
+
+
+def tune(
+    task: Task,
+    defaults: Mapping[str, float | Search],
+    prepare: Callable[[Task], Fitter],
+    loss: Callable[[Task], Loss],
+) -> Tuning:
+    """Settle every penalty. Those to be searched walk downhill on the held-out `loss`, each fit warm-started.
+
+    `prepare` makes the function that fits the training side of a fold, and `loss` judges the other side.
+    With nothing to search, folds are fitted only
+    if held-out scores are needed.
+    """
+    given = task.settings.given_penalties
+    fixed = {name: given.get(name, default) for name, default in defaults.items()}
+    searches = {name: value for name, value in fixed.items() if isinstance(value, Search)}
+
+    def penalties_at(point: tuple[float, ...]) -> dict[str, float]:
+        steps = dict(zip(searches, point, strict=True))
+        return {
+            name: _on_grid(value, steps[name], task.unit) if isinstance(value, Search) else value
+            for name, value in fixed.items()
+        }
+
+    origin = (0,) * len(searches)
+    if len(task.Y) < _FOLDS or not (searches or task.needs_error or task.every_fold):
+        return Tuning(penalties_at(origin))
+
+    fold_of = _folds(task.Y, task.settings.seed)
+    n_used = _FOLDS if len(task.Y) <= _ONE_FOLD_ROWS else 1
+    workers = task.design.workers
+    folds = list(workers.map(lambda k: _Fold(task, fold_of == k, prepare, loss), range(n_used)))
+    walk = _Walk(lambda point, start: _try(task, folds, penalties_at(point), start), origin, task)
+    walk.descend([search.sparsifies for search in searches.values()])
+
+    best, penalties = walk.best, penalties_at(walk.point)
+    rows, scores = [fold.held for fold in folds], list(best.scores)
+    start = Solution(
+        np.mean([solution.theta for solution in best.solutions], axis=0),
+        np.mean([solution.curvature for solution in best.solutions], axis=0) * _FOLDS / (_FOLDS - 1),
+    )
+    del folds[:]
+    for k in range(n_used, _FOLDS if task.every_fold else 0):
+        fold = _Fold(task, fold_of == k, prepare, loss)
+        rows.append(fold.held)
+        scores += _try(task, [fold], penalties, None).scores
+    held_out = HeldOut(np.concatenate(rows), np.concatenate(scores))
+    return Tuning(penalties_at(walk.refined()), tuple(searches), best.error, start, held_out)
+
+
+def _on_grid(search: Search, step: float, unit: float) -> float:
+    value = search.least + search.start * (np.sqrt(unit) if search.sparsifies else unit) * _RATIO**step
+    return float(f"{value:.3g}")
+
+
+def _folds(Y: Array, seed: int) -> Array:
+    """Deal the rows out in order of their rarest present label, so that each fold gets its share of every label."""
+    present = Y > 0
+    by_rarity = np.argsort(present.sum(axis=0), kind="stable")
+    rarest = np.where(present.any(axis=1), present[:, by_rarity].argmax(axis=1), len(by_rarity) + ~Y.any(axis=1))
+    fold = np.empty(len(Y), int)
+    fold[np.lexsort((np.random.default_rng(seed).random(len(Y)), rarest))] = np.arange(len(Y)) % _FOLDS
+    return fold
+
+
+class _Fold:
+    def __init__(self, task: Task, is_held: Array, prepare: Callable[[Task], Fitter], loss: Callable[[Task], Loss]) -> None:
+        self.held = np.flatnonzero(is_held)
+        self._fit = prepare(task.part(np.flatnonzero(~is_held)))
+        held = task.part(self.held)
+        self._design, self._loss = held.design, loss(held)
+
+    def run(self, penalties: Penalties, start: Solution | None) -> tuple[float, Solution, Array]:
+        solution = self._fit(penalties, start)
+        scores = self._design.forward(solution.theta)
+        return self._loss.total(scores), solution, scores
+
+
+def _try(task: Task, folds: list[_Fold], penalties: Penalties, start: _Trial | None) -> _Trial:
+    runs = task.design.workers.map(lambda k: folds[k].run(penalties, start and start.solutions[k]), range(len(folds)))
+    errors, solutions, scores = zip(*runs, strict=True)
+    return _Trial(sum(errors), list(solutions), list(scores))
+
+
+class _Walk:
+    """A greedy walk along the axes of the grid. Only the best trial's arrays are kept."""
+
+    def __init__(self, attempt: Callable[[Point, _Trial | None], _Trial], origin: Point, task: Task) -> None:
+        self._attempt, self._monitor = attempt, task.monitor
+        self.point, self.best = origin, attempt(origin, None)
+        self._errors = {origin: self.best.error}
+
+    def descend(self, sparsifies: list[bool]) -> None:
+        moved = True
+        while moved:
+            moved = False
+            for axis, sparser in enumerate(sparsifies):
+                for step in (1, -1) if sparser else (-1, 1):
+                    while self._step(axis, step, tolerant=sparser and step > 0):
+                        moved = True
+
+    def _step(self, axis: int, step: int, tolerant: bool) -> bool:
+        point = self._beside(axis, step)
+        if point in self._errors or abs(point[axis]) > _MOST_STEPS:
+            return False
+        self._monitor.progress("Tuning", len(self._errors))
+        trial = self._attempt(point, self.best)
+        lowest = min(self._errors.values())
+        self._errors[point] = trial.error
+        if accepted := trial.error < (lowest * (1 + _NEAR_TIE) if tolerant else self.best.error * (1 - _GAIN)):
+            self.point, self.best = point, trial
+        return accepted
+
+    def _beside(self, axis: int, step: int) -> Point:
+        return tuple(place + step * (k == axis) for k, place in enumerate(self.point))
+
+    def refined(self) -> tuple[float, ...]:
+        """The point, with the first axis moved to the foot of the parabola through its neighbours."""
+        below, above = (self._errors.get(self._beside(0, step), -np.inf) for step in (-1, 1))
+        if not self.point or min(below, above) <= self.best.error:
+            return self.point
+        return self.point[0] + (below - above) / (2 * (below + above - 2 * self.best.error)), *self.point[1:]

@@ -1,0 +1,28 @@
+"""Bounds on input, far above real use, so that a damaged file is refused before it exhausts the machine."""
+
+from .errors import InputError
+
+LINE_CHARACTERS = 2**25
+ATTRIBUTES = 2_000_000
+TEXT_BYTES = 2**35
+EXPANSION = 1000
+"""A compressed file may unpack to this many times its size, or to `ALWAYS_UNPACKED` bytes if that is more."""
+ALWAYS_UNPACKED = 2**26
+XML_BYTES = 2**26
+CELLS = 2**31
+"""Entries in a matrix that is held densely: labels, scores or weights."""
+ARTIFACT_BYTES = 2**35
+MAGNITUDE = 1e100
+"""Of a feature value; sums of squares stay finite below it."""
+
+
+def unpacked_limit(packed_bytes: int) -> int:
+    return min(TEXT_BYTES, max(ALWAYS_UNPACKED, EXPANSION * packed_bytes))
+
+
+def check_cells(source: str, what: str, n_rows: int, n_columns: int) -> None:
+    if n_rows * n_columns > CELLS:
+        raise InputError(
+            f"{source}: {what} of {n_rows:,} by {n_columns:,} would pass the limit of {CELLS:,} entries; "
+            "split the file or use fewer labels"
+        )

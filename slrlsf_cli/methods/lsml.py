@@ -1,0 +1,64 @@
+"""LSML (Huang et al., 2019), with the ridge that its authors' program starts from in the objective.
+
+    ½‖XW + b − YC‖² + (λ₁/2)‖YC − Y‖² + λ₂‖C‖₁ + λ₃‖W‖₁ + λ₄·Σ cᵢⱼ‖wᵢ − wⱼ‖² + (γ/2)‖W‖²,    C ≥ 0,    Y of 0 and 1
+"""
+
+import numpy as np
+
+from ..arrays import Array
+from ..learning.least_squares import presence_loss
+from ..learning.problem import Problem
+from ..learning.task import Fit, Method, Search, Task, Tuning
+from ..learning.tuning import Fitter, tune
+from ..numerics.losses import Squared
+from ..numerics.penalties import Box
+from ..numerics.smooth import Coupled, Quadratic, data_fit
+from ..numerics.solver import Objective, Solution, Stopping, solve
+
+_PENALTIES = {
+    "ridge": Search(3.0),
+    "lambda1": 100.0,
+    "lambda2": 1e-3,
+    "lambda3": Search(0.01, sparsifies=True),
+    "lambda4": 1e-5,
+}
+
+
+def _at_identity(task: Task) -> Fitter:
+    """The fit with C = I, which is close enough for tuning."""
+    problem = Problem(task, presence_loss(task))
+    return lambda penalties, start: problem.solve(problem.objective(penalties["lambda3"], penalties["ridge"]), start)
+
+
+def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
+    lambda1, lambda2, lambda3, lambda4 = (tuning.penalties[f"lambda{k}"] for k in range(1, 5))
+    loss = presence_loss(task)
+    problem, Y = Problem(task, loss), loss.targets
+    YtY, XtY = (Y.T @ Y).astype(float), task.design.backward(Y.__getitem__)
+    counts, identity = np.maximum(np.diag(YtY), 1), np.eye(len(YtY))
+    stopping = Stopping(task.settings.tol, task.settings.max_iter, np.ones(len(YtY)), counts[:, None], certify=False)
+    relations = Solution(identity, np.full(len(YtY), 2 * (1 + lambda1)))
+
+    def objective(theta: Array) -> Objective:
+        nonlocal relations
+        overlap = (theta[1:].T @ theta[1:]).astype(float)
+        distances = np.add.outer(np.diag(overlap), np.diag(overlap)) - 2 * overlap
+        # Since C ≥ 0, its penalties are linear in it.
+        linear = XtY.T @ theta + lambda1 * YtY - lambda2 - lambda4 * distances
+        cost = Quadratic((1 + lambda1) * YtY, linear, counts[:, None])
+        relations = solve(Objective(cost, Box(0.0, np.inf)), relations, stopping)
+        C = relations.theta
+        links = C + C.T
+        fit = data_fit(task.design, Squared(Y @ task.floats(C)))
+        smooth = Coupled(fit, task.floats(2 * lambda4 * (np.diag(links.sum(axis=1)) - links)))
+        constant = lambda1 / 2 * ((C - identity) * (YtY @ (C - identity))).sum() + lambda2 * C.sum()
+        return Objective(smooth, problem.elastic_net(lambda3, tuning.penalties["ridge"]), float(constant))
+
+    return Fit(problem.solve(objective, tuning.start), relations.theta)
+
+
+def _recover(task: Task, tuning: Tuning) -> Array:
+    return presence_loss(task).targets @ task.floats(_fit(task, tuning, None).C)
+
+
+METHOD = Method(_PENALTIES, lambda task: tune(task, _PENALTIES, _at_identity, presence_loss), _fit, _recover, fits_soft_labels=False)

@@ -1,0 +1,48 @@
+"""Our extension of SLR-LSF: a logistic fit on known entries, recovery of the unknown ones, and a refit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..learning.cooccurrence import recover_entries
+from ..learning.joint import JointProblem
+from ..learning.prior import learn_prior
+from ..learning.task import Fit, Method, Search, Task, Tuning
+from ..learning.tuning import tune
+from ..numerics.losses import Logistic
+
+_PENALTIES = {"lambda1": Search(0.3), "lambda2": 0.0, "lambda3": Search(0.03, sparsifies=True)}
+_RECOVERED_WEIGHT = 0.5
+
+
+def _known_loss(task: Task) -> Logistic:
+    return Logistic(task.floats(task.Y), task.known)
+
+
+def _on_known(task: Task) -> JointProblem:
+    return JointProblem(task, _known_loss(task), learn_prior(task))
+
+
+def _tune(task: Task) -> Tuning:
+    task = replace(task, needs_error=task.needs_error or not task.Y.all())
+    return tune(task, _PENALTIES, lambda part: _on_known(part).weights, _known_loss)
+
+
+def _recover(task: Task, tuning: Tuning) -> Array:
+    if task.Y.all():
+        return task.floats(task.Y)
+    first = _on_known(replace(task, rough=True)).weights(tuning.penalties, tuning.start)
+    return recover_entries(task, task.design.forward(first.theta), tuning.held_out)
+
+
+def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
+    R = _recover(task, tuning) if R is None else task.floats(R)
+    if max(R.max(), -R.min()) > 1:
+        raise InputError("--soft-labels: slr-lsf-plus takes values from -1 to 1; for others pass --method slr-lsf")
+    weights = None if task.Y.all() else np.where(task.Y == 0, *task.floats(np.array([_RECOVERED_WEIGHT, 1])))
+    return JointProblem(task, Logistic(R, weights), learn_prior(task)).fit(tuning.penalties, tuning.start)
+
+
+METHOD = Method(_PENALTIES, _tune, _fit, _recover, probabilistic=True, has_prior=True)

@@ -1,0 +1,14 @@
+"""How the library tells its caller what it is doing, without knowing of terminals."""
+
+
+class Monitor:
+    """Hears notes and progress, and drops them. Subclass it to show them."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know, such as an attribute that was left out."""
+
+    def progress(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        """`done` of `total` steps of a stage are finished; the total may be unknown."""
+
+
+SILENT = Monitor()

@@ -1,0 +1,1 @@
+"""The optimisation: operators, losses, penalties and the solver. Arrays in, arrays out."""

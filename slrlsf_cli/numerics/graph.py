@@ -1,0 +1,68 @@
+"""The nearest-neighbour graph of the rows, and distances between rows."""
+
+import numpy as np
+
+from ..arrays import Array, Matrix, row_blocks
+from .design import Design
+
+NEIGHBOURS = 10
+_SAMPLE_ROWS = 20_000
+_SAMPLE_COST = 2**35
+"""Multiplications that the search may take; it is quadratic in the rows sampled."""
+
+
+def _squared_norms(X: Matrix) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)).ravel()
+
+
+class Distances:
+    """Squared Euclidean distances to a fixed set of rows."""
+
+    def __init__(self, rows: Matrix) -> None:
+        dense = isinstance(rows, np.ndarray)
+        # Dense rows are centred so that a large offset costs no precision.
+        self._centre = rows.mean(axis=0) if dense else None
+        rows = rows - self._centre if dense else rows
+        self._norms = _squared_norms(rows)
+        self._transposed = -2 * (rows.T if dense else rows.T.tocsr())
+
+    def __call__(self, X: Matrix) -> Array:
+        X = X if self._centre is None else X - self._centre
+        product = X @ self._transposed
+        distances: Array = product if isinstance(product, np.ndarray) else product.toarray()
+        distances += self._norms
+        distances += _squared_norms(X)[:, None]
+        return np.maximum(distances, 0, out=distances)
+
+
+def roughness(design: Design, R: Array, seed: int) -> Array:
+    """A = RᵀLR, where L is the Laplacian of the symmetrised nearest-neighbour graph with heat-kernel weights.
+
+    The bandwidth is the mean squared distance to a neighbour. For many rows, A is scaled up from a seeded sample.
+    """
+    X, n_rows = design.parts[0], design.n_rows
+    size = min(n_rows, _SAMPLE_ROWS, max(5000, int(np.sqrt(_SAMPLE_COST * n_rows / max(1, design.cost)))))
+    if size < n_rows:
+        sample = np.sort(np.random.default_rng(seed).choice(n_rows, size, replace=False))
+        X, R = X[sample], R[sample]
+    A = np.zeros((R.shape[1], R.shape[1]))
+    if size < 2:
+        return A
+    k, distances = min(NEIGHBOURS, size - 1), Distances(X)
+
+    def nearest(rows: slice) -> tuple[Array, Array]:
+        block = distances(X[rows])
+        block[np.arange(len(block)), np.arange(rows.start, rows.stop)] = np.inf
+        found = np.argpartition(block, k - 1, axis=1)[:, :k]
+        return found.ravel(), np.take_along_axis(block, found, axis=1).ravel()
+
+    found = list(design.workers.map(nearest, list(row_blocks(size, size, 2**21))))
+    heads, lengths = (np.concatenate(side) for side in zip(*found, strict=True))
+    tails = np.repeat(np.arange(size), k)
+    weights = np.exp(-lengths / (lengths.mean() or 1))
+    edges = np.unique(np.minimum(heads, tails) * size + np.maximum(heads, tails), return_index=True)[1]
+    for block in row_blocks(len(edges), R.shape[1], 2**21):
+        some = edges[block]
+        differences = (R[heads[some]] - R[tails[some]]) * np.sqrt(weights[some])[:, None]
+        A += differences.T @ differences
+    return A * (n_rows / size)

@@ -1,0 +1,145 @@
+"""Losses, summed over the entries of a matrix of scores S."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from ..arrays import Array, row_blocks
+
+
+def sigmoid(scores: Array) -> Array:
+    """1/(1 + e⁻ˢ), accurate in both tails."""
+    tail: Array = np.exp(np.minimum(-scores, 80 if scores.dtype == np.float32 else 700))
+    tail += 1
+    return np.reciprocal(tail, out=tail)
+
+
+@dataclass(frozen=True, eq=False)
+class Loss:
+    """A weighted sum of one function of each score and its target. Weights of None are all 1."""
+
+    targets: Array
+    weights: Array | None = None
+
+    stretch: ClassVar[float] = 1.0
+    """`_slope` takes the scores times this, and its result is multiplied by it, both on the smaller side."""
+
+    def _entries(self, scores: Array, targets: Array) -> Array:
+        raise NotImplementedError
+
+    def _slope(self, scores: Array, targets: Array) -> Array:
+        raise NotImplementedError
+
+    def _totals(self) -> tuple[Array, Array]:
+        """For each label, the sum of the weights and the weighted sum of the targets."""
+        if self.weights is None:
+            return np.full(self.targets.shape[1], float(len(self.targets))), self.targets.sum(axis=0, dtype=float)
+        return self.weights.sum(axis=0, dtype=float), (self.weights * self.targets).sum(axis=0, dtype=float)
+
+    def null_model(self) -> tuple[Array, Array]:
+        """Each label's best intercept at W = 0, and its mean curvature there."""
+        weight, total = self._totals()
+        return total / np.maximum(weight, 1), (weight + 1) / len(self.targets)
+
+    def value(self, scores: Array, rows: slice) -> float:
+        """The loss on these rows."""
+        entries = self._entries(scores, self.targets[rows])
+        if self.weights is not None:
+            entries *= self.weights[rows]
+        return float(entries.sum(dtype=float))
+
+    def total(self, scores: Array) -> float:
+        return sum(self.value(scores[rows], rows) for rows in row_blocks(*scores.shape, 2**16))
+
+    def slopes(self, stretched_scores: Array, rows: slice) -> Array:
+        """The derivative by each score, over `stretch`. Overwrites its argument."""
+        slopes = self._slope(stretched_scores, self.targets[rows])
+        if self.weights is not None:
+            slopes *= self.weights[rows]
+        return slopes
+
+    def intercept_prior(self, intercepts: Array) -> tuple[Array | float, Array | float]:
+        """The value and derivative of a further term in the intercepts alone."""
+        return 0.0, 0.0
+
+    def take(self, labels: Array) -> Self:
+        matrices = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **{name: matrix.take(labels, axis=1) for name, matrix in matrices.items()})
+
+
+class Squared(Loss):
+    """½(s − t)²."""
+
+    def _entries(self, scores: Array, targets: Array) -> Array:
+        return np.asarray(np.square(scores - targets) / 2)
+
+    def _slope(self, scores: Array, targets: Array) -> Array:
+        scores -= targets
+        return scores
+
+
+class SquaredHinge(Loss):
+    """½·max(0, 1 − t·s)² for targets of ±1. A target of 0 costs nothing."""
+
+    def _entries(self, scores: Array, targets: Array) -> Array:
+        return np.asarray(np.square(self._slope(scores.copy(), targets)) / 2)
+
+    def _slope(self, scores: Array, targets: Array) -> Array:
+        scores *= targets
+        scores -= 1
+        np.minimum(scores, 0, out=scores)
+        scores *= targets
+        return scores
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic(Loss):
+    """log(1 + eˢ) − t·s, with targets 2t − 1 in [−1, 1].
+
+    `pseudo_rows` of each class, at the mean of the features, keep the intercept of a one-class label finite.
+    """
+
+    pseudo_rows: float = 0.5
+
+    stretch = 0.5
+
+    def _entries(self, scores: Array, targets: Array) -> Array:
+        size = np.abs(scores)
+        return np.asarray(np.log(1 + np.exp(-size)) + (size - targets * scores) / 2)
+
+    def _slope(self, scores: Array, targets: Array) -> Array:
+        # σ(s) − t = (tanh(s/2) − (2t − 1))/2, and tanh is the faster function.
+        np.tanh(scores, out=scores)
+        scores -= targets
+        return scores
+
+    def null_model(self) -> tuple[Array, Array]:
+        weight, total = self._totals()
+        weight = weight + 2 * self.pseudo_rows
+        share = (1 + total / weight) / 2
+        return np.log(share / (1 - share)), share * (1 - share) * weight / len(self.targets)
+
+    def intercept_prior(self, intercepts: Array) -> tuple[Array, Array]:
+        size = np.abs(intercepts)
+        return self.pseudo_rows * (size + 2 * np.log1p(np.exp(-size))), self.pseudo_rows * np.tanh(intercepts / 2)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OffsetLogistic(Logistic):
+    """The logistic loss of the scores plus fixed offsets, which already stand for the intercepts."""
+
+    offsets: Array
+
+    def value(self, scores: Array, rows: slice) -> float:
+        return super().value(scores + self.offsets[rows], rows)
+
+    def slopes(self, stretched_scores: Array, rows: slice) -> Array:
+        stretched_scores += self.stretch * self.offsets[rows]
+        return super().slopes(stretched_scores, rows)
+
+    def null_model(self) -> tuple[Array, Array]:
+        intercepts, curvature = super().null_model()
+        return np.zeros_like(intercepts), curvature

@@ -1,0 +1,57 @@
+"""Threads for work that NumPy and SciPy do outside the interpreter lock."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Workers:
+    """Shares the outermost loop among threads; a loop inside it runs on its caller's thread.
+
+    How work is divided never depends on the number of threads, so neither does any result.
+    """
+
+    def __init__(self, pool: ThreadPoolExecutor | None = None) -> None:
+        self._pool = pool
+        self._thread = threading.local()
+        self.stopped = False
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        if self.stopped:
+            raise CancelledError
+        if self._pool is None or len(items) < 2 or hasattr(self._thread, "in_pool"):
+            return map(function, items)
+
+        def run(item: Item) -> Result:
+            self._thread.in_pool = True
+            return function(item)
+
+        return self._pool.map(run, items)
+
+
+SERIAL = Workers()
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def working(jobs: int | None) -> Iterator[Workers]:
+    """`jobs` threads, or one a core. BLAS is held to one thread meanwhile, so that the two do not multiply."""
+    threads = available_cores() if jobs in (None, -1) else jobs
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        workers = Workers(pool if threads != 1 else None)
+        try:
+            yield workers
+        finally:
+            # After an interrupt, this ends each thread at its next product instead of at the end of its fit.
+            workers.stopped = True
