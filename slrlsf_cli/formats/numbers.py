@@ -1,7 +1,7 @@
 """Between numbers and their text, in bulk, for every text format."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from .. import limits
 from ..arrays import Array
 from ..data.cells import Cells
 from ..data.table import Table, number_text, text_number
+from ..errors import InputError, quoted
 
 
 def floats(texts: Sequence[str]) -> tuple[Array, int | None]:
@@ -90,3 +91,27 @@ class Speller:
     def spelled_entries(self, block: Cells) -> tuple[Array, Array, Array]:
         """The cells that even a sparse row must spell: Weka misreads a string or date that is left out."""
         return block.entries_with_zeros(self._always)
+
+
+def numeric_cells(table: Table, target: str) -> Cells:
+    """The values for a format that holds only numbers. A nominal attribute must spell a different number with each."""
+    numbers = []
+    for attribute in table.attributes:
+        own = [text_number(text) for text in attribute.values or ("0",)]
+        if None in own or len(set(own)) < len(own) or _has_long_integer(table.verbatim.get(attribute.name, ())):
+            raise InputError(
+                f"{table.source}: {target} cannot hold the values of {quoted(attribute.name)} unchanged; leave it out "
+                "with --ignore, or turn nominal features into 0/1 columns with --encode"
+            )
+        numbers += own
+    of_slot, parts = np.array(numbers, float), []
+    omitted_counts = np.flatnonzero(of_slot[table.first_slot[:-1]])
+    for _, block in table.cells.blocks(len(omitted_counts)):
+        rows, columns, values = block.entries_with_zeros(omitted_counts)
+        values = np.where(table.numeric[columns] | np.isnan(values), values, of_slot[table.slots(columns, values)])
+        parts.append(Cells.from_unordered(rows, columns, values, (block.n_rows, block.n_columns)))
+    return Cells.stack(parts)
+
+
+def _has_long_integer(texts: Iterable[str | None]) -> bool:
+    return any(text and int(text) != float(text) for text in texts)

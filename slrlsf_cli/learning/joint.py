@@ -4,9 +4,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..numerics.correlation import best_correlation
+from ..numerics.coupling import Coupling
 from ..numerics.graph import roughness
 from ..numerics.losses import Loss
-from ..numerics.smooth import Coupled, OffSubspace
+from ..numerics.smooth import OffSubspace
 from ..numerics.solver import Objective, Solution
 from .prior import FLAT, Prior
 from .problem import Problem
@@ -43,8 +44,6 @@ class JointProblem:
             overlap = (theta[1:].T @ (weights * theta[1:])).astype(float)
             C = best_correlation(overlap, A, C, task.settings.tol, task.settings.max_iter)
             constant = 0.0 if A is None else float((C * (A @ C)).sum()) / 2
-            if (C == identity).all():
-                return Objective(base.smooth, base.penalty, constant)
-            return Objective(Coupled(base.smooth, task.floats(C - identity), weights), base.penalty, constant)
+            return Objective(base.smooth, base.penalty, Coupling(task.floats(C - identity), weights), constant)
 
         return Fit(self._problem.solve(objective, start), C)

@@ -12,7 +12,7 @@ from ..numerics.smooth import data_fit
 from ..numerics.solver import Objective, Solution, Stopping, solve
 from .task import Task
 
-_ROUGH_TOL = 1e-2
+_ROUGH_TOL = 2e-2
 _ROUGH_ITERATIONS = 300
 
 
@@ -30,9 +30,11 @@ class Problem:
         gradient = np.abs(self.smooth.gradient(theta)[1:])
         scale = np.maximum(gradient.max(axis=0, initial=0), 0.05 * np.sqrt(task.unit))
         # A feature in small units has a small gradient, which must not pass for convergence.
-        leeway = np.minimum(1, 10 * np.sqrt(design.metric / design.metric.max()))
+        # The intercept's column of ones has a large one, which must not delay it.
+        size = np.sqrt(design.metric / design.metric[1:].max(initial=1))
+        leeway = np.maximum(size, np.minimum(1, 10 * size))
         settings = task.settings
-        self._stopping = Stopping(settings.tol, settings.max_iter, scale, leeway if leeway.min() < 1 else 1.0)
+        self._stopping = Stopping(settings.tol, settings.max_iter, scale, leeway)
         if task.rough:
             most = min(settings.max_iter, _ROUGH_ITERATIONS)
             self._stopping = replace(self._stopping, tol=max(settings.tol, _ROUGH_TOL), max_iter=most, certify=False)

@@ -1,7 +1,7 @@
 """The choice of penalties by validation on the training rows."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -16,12 +16,17 @@ Point: TypeAlias = tuple[int, ...]
 
 _FOLDS = 4
 _ONE_FOLD_ROWS = 4000
+_TWO_FOLD_POSITIVES = 1000
 _RATIO = 3.0
+_WEIGHT_RATIO = 1.4
+"""By which weights typically grow when the ridge falls by one step."""
 _MOST_STEPS = 8
 _GAIN = 5e-4
 """The least share by which the error must fall to justify a step."""
 _NEAR_TIE = 1e-3
 """The most share by which the error may rise for a sparser model."""
+_DENSE = 0.6
+"""With this share of the weights in use, a lighter L1 penalty has nothing left to give."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +64,7 @@ def tune(
         return Tuning(penalties_at(origin))
 
     fold_of = _folds(task.Y, task.settings.seed)
-    n_used = _FOLDS if len(task.Y) <= _ONE_FOLD_ROWS else 1
+    n_used = _folds_needed(task.Y)
     workers = task.design.workers
     folds = list(workers.map(lambda k: _Fold(task, fold_of == k, prepare, loss), range(n_used)))
     walk = _Walk(lambda point, start: _try(task, folds, penalties_at(point), start), origin, task)
@@ -83,6 +88,13 @@ def tune(
 def _on_grid(search: Search, step: float, unit: float) -> float:
     value = search.least + search.start * (np.sqrt(unit) if search.sparsifies else unit) * _RATIO**step
     return float(f"{value:.3g}")
+
+
+def _folds_needed(Y: Array) -> int:
+    """The held-out error is as steady as its rows and present labels are many."""
+    if len(Y) > _ONE_FOLD_ROWS:
+        return 1
+    return 2 if np.count_nonzero(Y > 0) > _TWO_FOLD_POSITIVES else _FOLDS
 
 
 def _folds(Y: Array, seed: int) -> Array:
@@ -128,20 +140,38 @@ class _Walk:
             moved = False
             for axis, sparser in enumerate(sparsifies):
                 for step in (1, -1) if sparser else (-1, 1):
-                    while self._step(axis, step, tolerant=sparser and step > 0):
+                    while self._step(axis, step, sparser):
                         moved = True
 
-    def _step(self, axis: int, step: int, tolerant: bool) -> bool:
+    def _step(self, axis: int, step: int, sparsifies: bool) -> bool:
         point = self._beside(axis, step)
         if point in self._errors or abs(point[axis]) > _MOST_STEPS:
             return False
+        if not sparsifies:
+            to_beat = self.best.error * (1 - _GAIN)
+        elif step > 0:
+            to_beat = min(self._errors.values()) * (1 + _NEAR_TIE)
+        elif np.count_nonzero(theta := self.best.solutions[0].theta) > _DENSE * theta.size:
+            return False
+        else:
+            to_beat = self.best.error * (1 - 2 * _NEAR_TIE)
         self._monitor.progress("Tuning", len(self._errors))
-        trial = self._attempt(point, self.best)
-        lowest = min(self._errors.values())
+        trial = self._attempt(point, self._guess(axis, step))
         self._errors[point] = trial.error
-        if accepted := trial.error < (lowest * (1 + _NEAR_TIE) if tolerant else self.best.error * (1 - _GAIN)):
+        if trial.error < to_beat:
             self.point, self.best = point, trial
-        return accepted
+        return self.best is trial
+
+    def _guess(self, axis: int, step: int) -> _Trial:
+        """Where to start the next fit: weights grow as the first penalty, the ridge, falls."""
+        if axis:
+            return self.best
+        solutions = []
+        for solution in self.best.solutions:
+            theta = solution.theta.copy()
+            theta[1:] *= _WEIGHT_RATIO**-step
+            solutions.append(Solution(theta, solution.curvature))
+        return replace(self.best, solutions=solutions)
 
     def _beside(self, axis: int, step: int) -> Point:
         return tuple(place + step * (k == axis) for k, place in enumerate(self.point))

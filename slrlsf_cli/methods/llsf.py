@@ -11,7 +11,7 @@ from ..learning.least_squares import presence_loss
 from ..learning.problem import Problem
 from ..learning.task import Fit, Method, Penalties, Search, Task, Tuning
 from ..learning.tuning import Fitter, tune
-from ..numerics.smooth import Coupled
+from ..numerics.coupling import Coupling
 from ..numerics.solver import Objective, Solution
 
 _LAMBDA1 = 2.0**-4
@@ -32,8 +32,8 @@ def _fitter(task: Task, D: Array) -> Fitter:
     problem = Problem(task, presence_loss(task))
 
     def fit(penalties: Penalties, start: Solution | None) -> Solution:
-        smooth = Coupled(problem.smooth, task.floats(penalties["lambda1"] * D))
-        return problem.solve(Objective(smooth, problem.elastic_net(penalties["lambda3"], penalties["ridge"])), start)
+        penalty = problem.elastic_net(penalties["lambda3"], penalties["ridge"])
+        return problem.solve(Objective(problem.smooth, penalty, Coupling(task.floats(penalties["lambda1"] * D))), start)
 
     return fit
 

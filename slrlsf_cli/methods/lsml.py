@@ -10,9 +10,10 @@ from ..learning.least_squares import presence_loss
 from ..learning.problem import Problem
 from ..learning.task import Fit, Method, Search, Task, Tuning
 from ..learning.tuning import Fitter, tune
+from ..numerics.coupling import Coupling
 from ..numerics.losses import Squared
 from ..numerics.penalties import Box
-from ..numerics.smooth import Coupled, Quadratic, data_fit
+from ..numerics.smooth import Quadratic, data_fit
 from ..numerics.solver import Objective, Solution, Stopping, solve
 
 _PENALTIES = {
@@ -50,9 +51,9 @@ def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
         C = relations.theta
         links = C + C.T
         fit = data_fit(task.design, Squared(Y @ task.floats(C)))
-        smooth = Coupled(fit, task.floats(2 * lambda4 * (np.diag(links.sum(axis=1)) - links)))
+        coupling = Coupling(task.floats(2 * lambda4 * (np.diag(links.sum(axis=1)) - links)))
         constant = lambda1 / 2 * ((C - identity) * (YtY @ (C - identity))).sum() + lambda2 * C.sum()
-        return Objective(smooth, problem.elastic_net(lambda3, tuning.penalties["ridge"]), float(constant))
+        return Objective(fit, problem.elastic_net(lambda3, tuning.penalties["ridge"]), coupling, float(constant))
 
     return Fit(problem.solve(objective, tuning.start), relations.theta)
 

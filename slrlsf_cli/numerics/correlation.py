@@ -31,7 +31,7 @@ class _CorrelationCost:
         product = self.overlap / 2 + self.A @ theta.reshape(self.A.shape)
         return np.asarray((product + product.T) / 2).reshape(-1, 1)
 
-    def take(self, columns: Array, theta: Array) -> _CorrelationCost:
+    def take(self, columns: Array) -> _CorrelationCost:
         return self
 
 
@@ -43,7 +43,9 @@ def best_correlation(overlap: Array, A: Array | None, start: Array, tol: float, 
     identity = np.eye(len(overlap))
     upper = np.maximum(identity, 1 / len(overlap))
     if A is None or not A.any():
-        return np.where(overlap < 0, upper, identity)
+        # An entry whose gradient is within tolerance stays put; moving it would only start another round.
+        settled = np.abs(overlap) <= tol * np.abs(overlap).max()
+        return np.where(settled, start, np.where(overlap < 0, upper, identity))
     cost = _CorrelationCost(overlap, A)
     objective = Objective(cost, Box(identity.reshape(-1, 1), upper.reshape(-1, 1)))
     scale = np.abs(cost.gradient(identity)).max(axis=0)

@@ -1,4 +1,4 @@
-"""The differentiable part of an objective, as a function of the coefficients Θ, with a column for each label."""
+"""The differentiable part of an objective, a sum over the columns of the coefficients Θ, one for each label."""
 
 from __future__ import annotations
 
@@ -21,8 +21,8 @@ class Smooth(Protocol):
 
     def gradient(self, theta: Array) -> Array: ...
 
-    def take(self, columns: Array, theta: Array) -> Smooth:
-        """The function of some columns, with the others held at `theta`. Only its gradient is used."""
+    def take(self, columns: Array) -> Smooth:
+        """The function of just these columns. Only its gradient is used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class DataFit:
         gradient[0] += self.loss.intercept_prior(theta[0])[1]
         return gradient
 
-    def take(self, columns: Array, theta: Array) -> DataFit:
+    def take(self, columns: Array) -> DataFit:
         return DataFit(self.design, self.loss.take(columns))
 
 
@@ -67,7 +67,7 @@ class Quadratic:
         gradient -= self.linear
         return gradient
 
-    def take(self, columns: Array, theta: Array) -> Quadratic:
+    def take(self, columns: Array) -> Quadratic:
         return replace(self, linear=self.linear.take(columns, axis=1))
 
 
@@ -80,40 +80,6 @@ def data_fit(design: Design, loss: Loss) -> Smooth:
         return DataFit(design, loss)
     constant = float(np.square(loss.targets).sum(dtype=float)) / 2
     return Quadratic(design.gram, design.backward(loss.targets.__getitem__), design.metric, constant)
-
-
-@dataclass(frozen=True, eq=False)
-class Coupled:
-    """Adds ½·tr(W M Wᵀ), for a symmetric M between labels. W is Θ without its intercepts.
-
-    If given, `weights` scales each feature's share of the term.
-    """
-
-    inner: Smooth
-    M: Array
-    weights: Array | float = 1.0
-    held: Array | float = 0.0
-    """The pull of the columns that `take` left out."""
-
-    @property
-    def metric(self) -> Array:
-        return self.inner.metric
-
-    def value(self, theta: Array) -> float:
-        W = theta[1:]
-        return self.inner.value(theta) + float((self.weights * W * (W @ self.M)).sum(dtype=float)) / 2
-
-    def gradient(self, theta: Array) -> Array:
-        gradient = self.inner.gradient(theta)
-        gradient[1:] += self.weights * (theta[1:] @ self.M + self.held)
-        return gradient
-
-    def take(self, columns: Array, theta: Array) -> Coupled:
-        across = self.M[:, columns]
-        within = across[columns]
-        across[columns] = 0
-        held = theta[1:] @ across + (self.held[:, columns] if isinstance(self.held, np.ndarray) else 0)
-        return Coupled(self.inner.take(columns, theta), within, self.weights, held)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,5 +108,5 @@ class OffSubspace:
         gradient[1:] += self.strength * self.root * self._outside(theta)
         return gradient
 
-    def take(self, columns: Array, theta: Array) -> OffSubspace:
-        return replace(self, inner=self.inner.take(columns, theta))
+    def take(self, columns: Array) -> OffSubspace:
+        return replace(self, inner=self.inner.take(columns))

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..arrays import Array
+from .coupling import Coupling
 from .penalties import Penalty
 from .smooth import Smooth
 
-_DECAY = 0.7
+_DECAY = 0.85
 _GROWTH = 4.0
 _EAGER_STEPS = 60
 """After this many iterations the step grows ever more slowly, so that the method tends to one with a fixed step."""
@@ -22,10 +23,18 @@ _EAGER_STEPS = 60
 class Objective:
     smooth: Smooth
     penalty: Penalty
+    coupling: Coupling | None = None
     constant: float = 0.0
 
     def value(self, theta: Array) -> float:
-        return self.smooth.value(theta) + self.penalty.value(theta) + self.constant
+        coupled = self.coupling.value(theta[1:]) if self.coupling else 0.0
+        return self.smooth.value(theta) + self.penalty.value(theta) + coupled + self.constant
+
+    def residual(self, theta: Array, smooth_gradient: Array) -> Array:
+        if self.coupling:
+            smooth_gradient = smooth_gradient.copy()
+            smooth_gradient[1:] += self.coupling.gradient(theta[1:])
+        return self.penalty.residual(theta, smooth_gradient)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +87,7 @@ def solve(
     while True:
         current = objective(theta) if callable(objective) else objective
         gradient = current.smooth.gradient(theta)
-        residual = (current.penalty.residual(theta, gradient) / stopping.leeway).max(axis=0) / stopping.scale
+        residual = (current.residual(theta, gradient) / stopping.leeway).max(axis=0) / stopping.scale
         unsolved = residual > stopping.tol
         finished = not unsolved.any() or iterations >= stopping.max_iter
         if stopping.certify and (finished or not iterations):
@@ -86,7 +95,9 @@ def solve(
         if finished:
             converged = bool((residual <= stopping.tol).all())
             return Solution(theta, curvature, iterations, converged, float(residual.max()), history)
-        budget = replace(stopping, max_iter=stopping.max_iter - iterations)
+        # A further round aims lower, so that it does not end on the very edge again.
+        aim = stopping.tol / 2 if iterations else stopping.tol
+        budget = replace(stopping, tol=aim, max_iter=stopping.max_iter - iterations)
         solved = _descend(current, theta, gradient, curvature, unsolved, budget, step_done)
         if not stopping.certify and not callable(objective):
             return Solution(theta, curvature, iterations, solved)
@@ -102,28 +113,41 @@ def _descend(
     step_done: Callable[[Callable[[], Array]], None],
 ) -> bool:
     """Iterate on `theta` and `curvature` in place. Return whether every column's residual seems within tolerance."""
-    smooth, penalty, metric = objective.smooth, objective.penalty, objective.smooth.metric
+    smooth, penalty, coupling, metric = objective.smooth, objective.penalty, objective.coupling, objective.smooth.metric
+    bound = coupling.bound() if coupling else 0
     inverse_metric, ones = 1 / metric[:, 0], np.ones(len(theta), theta.dtype)
     active, limit = np.arange(theta.shape[1]), stopping.tol * stopping.scale
     W, Z, L, momentum = theta, theta, curvature.copy(), np.ones_like(curvature)
     floor = 1e-6 * curvature
+    leeway = np.broadcast_to(stopping.leeway, metric.shape)
+    special = np.flatnonzero(leeway != 1)
 
     def store() -> Array:
         theta[:, active], curvature[active] = W, L
         return theta
 
     for iteration in range(1, stopping.max_iter + 1):
-        if unsolved.mean() <= 0.75:
+        if np.count_nonzero(unsolved) <= 0.75 * len(unsolved):
             store()
             keep = np.flatnonzero(unsolved)
-            smooth, penalty = smooth.take(keep, W), penalty.take(keep)
-            active, limit, L, floor, momentum = (vector[keep] for vector in (active, limit, L, floor, momentum))
+            smooth, penalty, coupling = smooth.take(keep), penalty.take(keep), coupling and coupling.take(keep, W[1:])
+            bound = coupling.bound() if coupling else 0
+            active, limit, L, floor, momentum, unsolved = (
+                vector[keep] for vector in (active, limit, L, floor, momentum, unsolved)
+            )
             W, Z, gradient = (matrix.take(keep, axis=1) for matrix in (W, Z, gradient))
 
         stiffness = metric * L
+        if coupling:
+            stiffness[1:] += bound
         pull = Z * stiffness
         pull -= gradient
+        if coupling:
+            pull[1:] -= coupling.gradient(Z[1:])
         stepped = penalty.prox(pull, stiffness)
+        # A solved column stands still until enough others are solved to repay taking them out.
+        solved = np.flatnonzero(~unsolved)
+        stepped[:, solved] = W[:, solved]
         mapping = Z - stepped
         mapping *= stiffness
         move = stepped - W
@@ -132,9 +156,8 @@ def _descend(
 
         uphill = ones @ (mapping * move) > 0
         np.abs(mapping, out=mapping)
-        if isinstance(stopping.leeway, np.ndarray):
-            mapping /= stopping.leeway
-        unsolved = mapping.max(axis=0) > limit
+        mapping[special] /= leeway[special]
+        unsolved = unsolved & (mapping.max(axis=0) > limit)
         if not unsolved.any():
             break
 
@@ -142,7 +165,7 @@ def _descend(
         following = (1 + np.sqrt(1 + 4 * momentum * momentum)) / 2
         move *= (momentum - 1) / following
         move += W
-        momentum = following + 1
+        momentum = following
         last_Z, last_gradient = Z, gradient
         Z, gradient = move, smooth.gradient(move)
 
@@ -153,6 +176,6 @@ def _descend(
         along = np.abs(ones @ shift)
         met = np.minimum(inverse_metric @ change, _GROWTH * L * along) / np.maximum(along, np.finfo(L.dtype).tiny)
         decay = 1 - (1 - _DECAY) * min(1, _EAGER_STEPS / iteration)
-        L = np.maximum(np.maximum(decay * L, met), floor)
+        L = np.where(unsolved, np.maximum(np.maximum(decay * L, met), floor), L)
     store()
     return not unsolved.any()

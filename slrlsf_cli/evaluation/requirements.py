@@ -1,0 +1,37 @@
+"""Conditions on metrics, such as `average_precision>=0.6`, that gate a job."""
+
+import operator
+import re
+from typing import NamedTuple, Self
+
+from ..data.table import text_number
+from ..errors import InputError, quoted, require_choice
+from .metrics import METRICS, Figures
+
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+class Requirement(NamedTuple):
+    metric: str
+    comparison: str
+    bound: float
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = re.fullmatch(r"\s*([\w-]+)\s*([<>]=?)(.*)", text)
+        if not match or (bound := text_number(match[3])) is None:
+            raise InputError(
+                f"--require cannot read {quoted(text)}; write it like 'average_precision>=0.6', with the quotes, "
+                "or the shell takes > for a redirection"
+            )
+        metric = match[1].replace("-", "_")
+        require_choice("the metric of --require", metric, METRICS)
+        return cls(metric, match[2], bound)
+
+    def holds(self, figures: Figures) -> bool:
+        """An undefined metric meets no requirement."""
+        value = figures[self.metric]
+        return value is not None and _COMPARISONS[self.comparison](value, self.bound)
+
+    def __str__(self) -> str:
+        return f"{self.metric}{self.comparison}{self.bound:g}"

@@ -1,0 +1,162 @@
+"""What a column of text means: numbers, categories, labels or tags."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from ... import limits
+from ...arrays import Array
+from ...data.cells import Cells
+from ...data.table import Attribute, Table, text_number
+from ...errors import InputError, listed, quoted
+from ..numbers import Verbatim, floats
+from ..options import ReadOptions
+from .sheet import Sheet, unprotect
+
+_MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_TRUTH = {"true": 1, "yes": 1, "y": 1, "x": 1, "false": 0, "no": 0, "n": 0}
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_DRESSED_NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+−]?\d[\d.,'’\s]*[$€£¥%)-]?")
+_TAG_SEPARATORS = ";|,"
+
+
+def feature_table(sheet: Sheet, names: Sequence[str], options: ReadOptions) -> Table:
+    numbers = _Numbers(sheet, [name for name in names if name not in options.ids], options.decimal)
+    attributes, matrix, verbatim = [], np.empty((len(names), len(sheet.lines))), Verbatim()
+    for j, name in enumerate(names):
+        if name in options.ids or (values := numbers.column(name)) is None:
+            attribute, matrix[j] = _text_column(name, sheet.column(name), is_id=name in options.ids)
+        else:
+            attribute, matrix[j] = Attribute(name), values
+            if (values == np.floor(values)).any():
+                cells = sheet.cells[:, sheet.names.index(name)]
+                odd = np.flatnonzero(np.strings.isdigit(cells) & np.strings.startswith(cells, "0") & (cells != "0") | (np.abs(values) >= 1e15))
+                verbatim.add(cells[odd].tolist(), odd, np.full(len(odd), j))
+        attributes.append(attribute)
+    source = sheet.source
+    return Table(
+        tuple(attributes), Cells.from_matrix(matrix.T), source.name, source.stem, verbatim=verbatim.by_name(names, len(sheet.lines))
+    )
+
+
+class _Numbers:
+    """Reads columns of numbers, with the decimal mark that the file as a whole shows."""
+
+    def __init__(self, sheet: Sheet, names: Sequence[str], decimal: str | None) -> None:
+        self._sheet, self._names = sheet, names
+        self._comma = (decimal or self._decimal_mark()) == ","
+
+    def _decimal_mark(self) -> str:
+        """1.234 and 1,234 prove nothing alone. A point is taken for granted unless semicolons divide the cells."""
+        sheet = self._sheet
+        doubtful: dict[str, tuple[str, str]] = {}
+        for name in self._names:
+            texts = sheet.cells[:1000, sheet.names.index(name)].tolist()
+            texts = [text.strip() for text in texts if text.strip().lower() not in _MISSING]
+            if all(text_number(text.replace(",", ".")) is not None for text in texts):
+                for text, mark in ((text, mark) for text in texts for mark in ".," if mark in text):
+                    if not _GROUPED.fullmatch(text):
+                        return mark
+                    doubtful.setdefault(mark, (name, text))
+        if doubt := doubtful.get(",") or (sheet.delimiter == ";" and doubtful.get(".")):
+            raise sheet.fault(*doubt, "this may be a fraction or thousands; give `slrlsf convert` --decimal . or ,")
+        return "."
+
+    def column(self, name: str) -> Array | None:
+        """None if the column holds text."""
+        cells = self._sheet.cells[:, self._sheet.names.index(name)]
+        if not self._comma:
+            values, wrong = floats(cells.tolist())
+            if wrong is None:
+                return values
+        texts = cells.tolist()
+        meaning = {text: self._number(text.strip()) for text in dict.fromkeys(texts)}
+        if not (odd := [text for text, number in meaning.items() if number is None]):
+            return np.array(list(map(meaning.__getitem__, texts)), float)
+        counts = Counter(texts)
+        n_odd = sum(counts[text] for text in odd if not _DRESSED_NUMBER.fullmatch(text.strip()) or "-" in text[1:-1])
+        n_filled = sum(count for text, count in counts.items() if text.strip().lower() not in _MISSING)
+        if 2 * n_odd < n_filled and (n_odd < n_filled / 10 or len(meaning) > n_filled / 2):
+            raise self._sheet.fault(
+                name,
+                odd[0],
+                f"the column looks numeric, so write plain numbers below {limits.MAGNITUDE:g} with one decimal mark and "
+                "no unit, or leave the cell empty (if it is text, give `slrlsf convert` --id with its name)",
+            )
+        return None
+
+    def _number(self, text: str) -> float | None:
+        if text.lower() in _MISSING:
+            return np.nan
+        if text.lower() in ("true", "false"):
+            return float(text.lower() == "true")
+        text = text.replace("−", "-")
+        return text_number(text.translate({ord(","): ".", ord("."): ","}) if self._comma else text)
+
+
+def _text_column(name: str, texts: list[str], is_id: bool) -> tuple[Attribute, Array]:
+    """Repeated values make a nominal attribute. Text that differs from row to row is a string, and no feature."""
+    meaning = {text: unprotect(text if is_id else text.strip()) for text in dict.fromkeys(texts)}
+    values = sorted(set(meaning.values()) - ({""} if is_id else {"", "?"}))
+    is_string = is_id or len(values) > max(2, 0.9 * sum(map(bool, texts)))
+    attribute = Attribute(name, "string", ("", *values)) if is_string else Attribute(name, "nominal", tuple(values))
+    code = {value: k for k, value in enumerate(attribute.values) if value}
+    codes = {text: code.get(value, np.nan) for text, value in meaning.items()}
+    return attribute, np.array(list(map(codes.__getitem__, texts)), float)
+
+
+def label_column(sheet: Sheet, name: str) -> Array:
+    """+1, −1 and 0 for unknown."""
+    texts = sheet.column(name)
+    meaning: dict[str, float | None] = {}
+    for text in dict.fromkeys(texts):
+        plain = text.strip().lower()
+        meaning[text] = None if plain in _MISSING - {"-", "none"} else _TRUTH.get(plain, 2)
+        if meaning[text] == 2:
+            with suppress(ValueError):
+                meaning[text] = float(plain.replace(",", ".").replace("−", "-"))
+        if meaning[text] not in (None, 0, 1, -1):
+            raise sheet.fault(name, text, "a label is 1 or 0, TRUE or FALSE, yes or no, or empty for unknown")
+    if {0, -1} <= set(meaning.values()):
+        text = next(text for text, value in meaning.items() if value == -1)
+        raise sheet.fault(name, text, "it holds 0 too, so either could mean unknown; leave unknown cells empty")
+    sign = {text: 0 if value is None else 1 if value == 1 else -1 for text, value in meaning.items()}
+    return np.fromiter(map(sign.__getitem__, texts), np.int8, len(texts))
+
+
+def tag_matrix(sheet: Sheet, options: ReadOptions, labels: Sequence[str] | None) -> tuple[list[str], Array, list[str]]:
+    """The labels, Y, and the tags that are not among the given labels. An empty cell leaves its whole row unknown."""
+    assert options.tags
+    texts = [unprotect(text.strip()) for text in sheet.column(options.tags)]
+    distinct = {text: k for k, text in enumerate(dict.fromkeys(texts))}
+    separators = [options.tag_separator or mark for mark in _TAG_SEPARATORS if any(mark in text for text in distinct)]
+    if len(set(separators)) > 1:
+        raise InputError(
+            f"{sheet.source.name}: column {quoted(options.tags)} holds each of {listed(separators)}; "
+            "say which divides the tags with --tag-separator"
+        )
+    separator = options.tag_separator or (separators or [";"])[0]
+    tags = [{tag.strip() for tag in text.split(separator)} - {"", "?"} for text in distinct]
+    found = sorted(set().union(*tags))
+    if not options.tag_separator and not separators and _spaces_divide(found):
+        raise InputError(
+            f"{sheet.source.name}: cannot tell whether spaces divide the tags in column {quoted(options.tags)}; "
+            "pass --tag-separator ' ' if they do, or --tag-separator ';' if not"
+        )
+    labels = list(labels or found)
+    limits.check_cells(sheet.source.name, "a label matrix", len(texts), len(labels))
+    position = {name: j for j, name in enumerate(labels)}
+    patterns = np.zeros((len(distinct), len(labels)), np.int8)
+    for pattern, own in zip(patterns, tags, strict=True):
+        pattern[:] = -1 if own and options.untagged != "unknown" else 0
+        pattern[[position[tag] for tag in own if tag in position]] = 1
+    return labels, patterns[list(map(distinct.__getitem__, texts))], [tag for tag in found if tag not in position]
+
+
+def _spaces_divide(tags: Sequence[str]) -> bool:
+    """Whether some word occurs in several of the supposed tags."""
+    words = Counter(word for tag in tags for word in set(tag.split()))
+    return any(count > 1 for count in words.values())

@@ -1,0 +1,96 @@
+"""A CSV file as a data set, or as a matrix of scores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+
+from ...data.dataset import Dataset
+from ...data.table import Table
+from ...errors import InputError, listed, quoted
+from ...monitor import Monitor
+from ...results import Predictions
+from .. import mulan
+from ..npz import read_matrix
+from ..options import ReadOptions
+from ..streams import Source, reading
+from .columns import feature_table, label_column, tag_matrix
+from .sheet import Sheet, read_sheet
+from .writer import PREDICTED
+
+
+def read_csv(source: Source, options: ReadOptions, expected: Sequence[str] | None, monitor: Monitor) -> Dataset:
+    """`expected` are the labels of a model, which stand in for the `labels` option."""
+    sheet = read_sheet(source, options.delimiter, options.header_line)
+    if lacking := [name for name in (*options.ids, options.tags) if name is not None and name not in sheet.names]:
+        raise InputError(f"{source.name}: has no column {listed(lacking)}; its columns are {listed(sheet.names, 12)}")
+    if options.tags:
+        given = None if options.labels is None else _names_given(str(options.labels))
+        labels, Y, others = tag_matrix(sheet, options, given)
+        if others:
+            monitor.note(f"{source.name}: tags left out, since --labels does not name them: {listed(others)}")
+        label_columns, how = [options.tags], f"the tags in column {options.tags}"
+    else:
+        labels, how = _label_columns(sheet, options, expected)
+        label_columns, Y = labels, np.empty((len(sheet.lines), len(labels)), np.int8)
+        for j, name in enumerate(labels):
+            Y[:, j] = label_column(sheet, name)
+    taken = set(label_columns)
+    features = feature_table(sheet, [name for name in sheet.names if name not in taken], options)
+    if options.features is not None:
+        features = _with_matrix(features, options)
+    if clash := [name for name in labels if name in features.position]:
+        raise InputError(f"{source.name}: {listed(clash)} is both a tag and a column; rename the column")
+    return Dataset(features, tuple(labels), Y, how, bool(labels) and sheet.names[: len(labels)] == labels)
+
+
+def _names_given(option: str) -> list[str]:
+    return mulan.read_xml(Path(option)) if option.lower().endswith(".xml") else [n.strip() for n in option.split(",")]
+
+
+def _label_columns(sheet: Sheet, options: ReadOptions, expected: Sequence[str] | None) -> tuple[list[str], str]:
+    source, option = sheet.source, options.labels
+    if option is None and expected is not None:
+        return [name for name in sheet.names if name in set(expected)], "the artifact"
+    if option is None and (option := mulan.sidecar(source.path)) is None:
+        raise InputError(
+            f"{source.name}: cannot tell which columns are labels. Pass --labels with their names (a,b,c), a pattern "
+            "('tag_*'), a count (N for the first N, -N for the last) or a MULAN XML file; for one column of tags, "
+            f"use `slrlsf convert --tags COLUMN`. Its columns are {listed(sheet.names, 12)}"
+        )
+    if (count := mulan.as_count(option)) is not None:
+        names = [name for name in sheet.names if name not in options.ids]
+        return mulan.by_count(names, count, source.name), f"--labels {count}"
+    chosen, present = set(), set(sheet.names)
+    for pattern in [str(option)] if str(option) in present else _names_given(str(option)):
+        matches = {pattern} & present or {name for name in sheet.names if fnmatchcase(name, pattern)}
+        if not matches:
+            raise InputError(
+                f"{source.name}: no column matches the label {quoted(pattern)}; its columns are {listed(sheet.names, 12)}"
+            )
+        chosen |= matches
+    return [name for name in sheet.names if name in chosen], f"--labels {option}"
+
+
+def _with_matrix(table: Table, options: ReadOptions) -> Table:
+    assert options.features is not None
+    with reading(options.features) as source:
+        matrix = Table.from_matrix(read_matrix(source), source=source.name)
+    if matrix.n_rows != table.n_rows:
+        raise InputError(
+            f"{source.name}: has {matrix.n_rows} rows, but {table.source} has {table.n_rows} that are not empty; "
+            "they are matched by position, so give every row an id"
+        )
+    return replace(table.beside(matrix), sparse=matrix.sparse)
+
+
+def read_score_csv(source: Source) -> Predictions:
+    """The CSV of `predict`, columns that a header names, or a bare matrix."""
+    sheet = read_sheet(source, need_header=False)
+    decided = [name for name in sheet.names if name + PREDICTED in sheet.names]
+    table = feature_table(sheet, decided or sheet.names, ReadOptions())
+    table = table.select(name for name, numeric in zip(table.names, table.numeric, strict=True) if numeric)
+    predictions = np.column_stack([label_column(sheet, name + PREDICTED) > 0 for name in decided]) if decided else None
+    return Predictions(tuple(table.names) if sheet.has_header else None, table.cells.dense(), predictions)

@@ -1,0 +1,56 @@
+"""Tables and rows as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+import numpy as np
+
+from ...data.dataset import Dataset
+from ...data.table import Table
+from ...errors import InputError, quoted
+from ...results import Predictions
+from ..numbers import Speller
+from .sheet import protect
+
+PREDICTED = "_predicted"
+
+
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """Rows of numbers, None and text that is already protected."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode(errors="backslashreplace")
+
+
+def protected(row: Iterable[object]) -> list[object]:
+    return [protect(cell) if isinstance(cell, str) else cell for cell in row]
+
+
+def write_table(table: Table, file: IO[bytes]) -> None:
+    file.write(csv_bytes([protected(table.names)]))
+    for rows in Speller(table, protect, "").dense_blocks():
+        # A row of empty cells would be taken for no row.
+        file.write(csv_bytes(row if any(row) else ["?"] * len(row) for row in rows))
+
+
+def write_dataset(data: Dataset, file: IO[bytes]) -> None:
+    features = data.features
+    texts = [a.name for a in features.attributes if a.kind in ("nominal", "string") and {"", "?"} & set(a.values)]
+    for name, column in zip(texts, features.select(texts).cells.dense().T, strict=True):
+        attribute = features.attributes[features.position[name]]
+        if np.isin(column, [k for k, value in enumerate(attribute.values) if value in ("", "?")]).any():
+            raise InputError(
+                f"{data.source}: {quoted(name)} holds an empty text or the text ?, which CSV cannot tell from an "
+                "unknown value; write ARFF, or leave it out with --ignore"
+            )
+    labels = data.label_table()
+    write_table(labels.beside(features) if data.labels_first else features.beside(labels), file)
+
+
+def write_predictions(result: Predictions, carried: Table, file: IO[bytes]) -> None:
+    """The carried columns, then each label's score, then each label's decision."""
+    assert result.labels and result.predictions is not None
+    decisions = Table.from_matrix(result.predictions, [name + PREDICTED for name in result.labels])
+    write_table(carried.beside(Table.from_matrix(result.scores, result.labels)).beside(decisions), file)
