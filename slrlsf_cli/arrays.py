@@ -12,7 +12,7 @@ Matrix: TypeAlias = Any
 BLOCK_CELLS = 2**18
 
 
-def row_blocks(n_rows: int, width: float, cells: int = BLOCK_CELLS) -> Iterator[slice]:
+def row_blocks(n_rows: int, width: float, *, cells: int = BLOCK_CELLS) -> Iterator[slice]:
     """Consecutive ranges of rows, each with about `cells` entries at `width` entries a row."""
     step = max(1, int(cells / max(width, 1)))
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))

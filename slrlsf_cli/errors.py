@@ -8,6 +8,11 @@ class InputError(ValueError):
     """Wrong input or usage. The message names the place and the remedy."""
 
 
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a user's text cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def quoted(text: str) -> str:
     """A user's text, cut to a length that suits a message."""
     return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"

@@ -4,7 +4,7 @@ Each takes the fields of `Settings` as keywords, `jobs` for the number of thread
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from .monitor import SILENT, Monitor
 from .numerics.losses import sigmoid
 from .prediction import predict
 from .provenance import require_same_rows
-from .results import Model, SoftLabels
+from .results import Model, SoftLabels, Suspect
 from .settings import Settings
 from .training import Training, training
 
@@ -79,17 +79,8 @@ def fill(data: Dataset, *, jobs: int | None = None, monitor: Monitor = SILENT, *
     if method_for(settings).probabilistic and settings.threshold == "auto" and not settings.max_features:
         present = recover(data, jobs=jobs, monitor=monitor, **options).R > 0
     else:
-        present = predict(train(data, jobs=jobs, monitor=monitor, **options), data).predictions == 1
+        present = np.asarray(predict(train(data, jobs=jobs, monitor=monitor, **options), data).predictions == 1)
     return replace(data, Y=np.where(data.Y == 0, 2 * present.astype(np.int8) - 1, data.Y))
-
-
-class Suspect(NamedTuple):
-    row: int
-    """Counted from 0."""
-    label: str
-    given: int
-    score: float
-    """What a model that did not see the row makes of it: a probability, under the default method."""
 
 
 def suspects(

@@ -34,7 +34,7 @@ def predict(
     if extra := [name for name in (*data.features.names, *data.labels) if name not in expected]:
         monitor.note(f"{data.source}: ignored, since the model does not know them: {listed(extra)}")
     table = data.features.select(model.encoder.names, "features")
-    scores = score(model, table, monitor)
+    scores = link(model, linear_scores(model, table, monitor))
     hashes = row_hashes(table)
     rows_seen, on_training_rows = _overlap(hashes, model.row_hashes)
     return Predictions(
@@ -47,19 +47,27 @@ def predict(
     )
 
 
-def score(model: Model, table: Table, monitor: Monitor = SILENT) -> Array:
+def linear_scores(model: Model, table: Table, monitor: Monitor = SILENT) -> Array:
     limits.check_cells(table.source, "a matrix of scores", table.n_rows, len(model.labels))
     cells, W = model.encoder.encode(table, monitor), model.W[model.scaler.columns]
     scores = np.empty((table.n_rows, len(model.labels)))
     width = len(cells.values) / cells.n_rows if model.scaler.sparse else cells.n_columns
-    for rows in row_blocks(table.n_rows, width + len(model.labels), 2**20):
+    for rows in row_blocks(table.n_rows, width + len(model.labels), cells=2**20):
         X = model.scaler.matrix(cells.between(rows))
         linear = X @ W + model.b
         if model.kernel is not None:
             linear += model.kernel.transform(X)
-        scores[rows] = sigmoid(linear) if model.probabilistic else linear
+        scores[rows] = linear
         monitor.progress("Predicting", rows.stop, table.n_rows)
     return scores
+
+
+def link(model: Model, linear: Array) -> Array:
+    """Turn linear scores into the model's scores, in place."""
+    if model.probabilistic:
+        for rows in row_blocks(*linear.shape, cells=2**16):
+            linear[rows] = sigmoid(linear[rows])
+    return linear
 
 
 def check_rule(threshold: float | str | None, top_k: int | None) -> None:
@@ -74,7 +82,9 @@ def check_rule(threshold: float | str | None, top_k: int | None) -> None:
 def decide(scores: Array, threshold: Array | float | str, top_k: int | None = None) -> Array:
     if top_k is not None:
         return thresholds.top_k(scores, top_k).view(np.int8)
-    return np.asarray(scores > (thresholds.half_range(scores) if isinstance(threshold, str) else threshold)).view(np.int8)
+    return np.asarray(scores > (thresholds.half_range(scores) if isinstance(threshold, str) else threshold)).view(
+        np.int8
+    )
 
 
 def _overlap(hashes: Array, training: Array) -> tuple[int, bool]:

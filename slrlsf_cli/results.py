@@ -27,7 +27,7 @@ class Summary:
     converged: bool
     iterations: int
     residual: float
-    n_rows: int
+    rows: int
     labels_from: str
     positive_only: tuple[str, ...]
     """The labels whose unknown entries were fitted as absent."""
@@ -84,3 +84,14 @@ class Predictions:
     rows_seen: int = 0
     """How many rows have the features of some training row."""
     on_training_rows: bool = False
+
+
+class Suspect(NamedTuple):
+    """A known label that may be mistaken."""
+
+    row: int
+    """Counted from 0."""
+    label: str
+    given: int
+    score: float
+    """What a model that did not see the row makes of it: a probability, under the default method."""

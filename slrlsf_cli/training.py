@@ -41,7 +41,7 @@ def positive_only(Y: Array, unknown_as: str) -> Array:
 
 
 class Training:
-    """A data set made ready for a method. Inside, labels are sorted by name, so a file's order cannot affect the fit."""
+    """A data set made ready for a method. Inside, labels are sorted by name, so their order cannot affect the fit."""
 
     def __init__(self, data: Dataset, settings: Settings, workers: Workers, monitor: Monitor) -> None:
         self.data, self.settings, self.method, self._monitor = data, settings, method_for(settings), monitor

@@ -108,7 +108,10 @@ class Cells:
         """These columns, then those of `right`."""
         starts = self.starts + right.starts
         columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1])
-        for part, first, shift in ((self, starts[:-1], 0), (right, self.starts[1:] + right.starts[:-1], self.n_columns)):
+        for part, first, shift in (
+            (self, starts[:-1], 0),
+            (right, self.starts[1:] + right.starts[:-1], self.n_columns),
+        ):
             entries = ranges(first, np.diff(part.starts))
             columns[entries], values[entries] = part.columns + shift, part.values
         return Cells(starts, columns, values, self.n_columns + right.n_columns)

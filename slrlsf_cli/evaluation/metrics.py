@@ -36,7 +36,7 @@ def measure(scores: Array, predictions: Array | None, Y: Array, convention: str)
     """
     ranking, n_ranked = ranking_metrics(scores, Y, convention)
     per_label: list[Figures] = []
-    for labels in row_blocks(Y.shape[1], len(Y), 2**21):
+    for labels in row_blocks(Y.shape[1], len(Y), cells=2**21):
         columns = zip(scores[:, labels].T.copy(), Y[:, labels].T.copy(), strict=True)
         per_label += [_curve_areas(own_scores, truth) for own_scores, truth in columns]
     pooled = _curve_areas(scores.ravel(), Y.ravel())

@@ -31,7 +31,7 @@ def ranking_metrics(scores: Array, Y: Array, convention: str) -> tuple[dict[str,
     sklearn  they have precision 1 and loss 0; ties take the worst rank; coverage is the depth.
     mulan    precision skips rows with no positive; of tied labels the later ranks first; coverage is the depth less 1.
     """
-    blocks = [_row_figures(scores[rows], Y[rows], convention == "mulan") for rows in row_blocks(*Y.shape, 2**16)]
+    blocks = [_row_figures(scores[rows], Y[rows], convention == "mulan") for rows in row_blocks(*Y.shape, cells=2**16)]
     rows = RowFigures(*map(np.concatenate, zip(*blocks, strict=True)))
     has_positive, n_known = rows.n_positive > 0, rows.n_positive + rows.n_negative
     counted = has_positive & (rows.n_negative > 0) if convention == "paper" else n_known > 0

@@ -99,4 +99,6 @@ def _as_predictions(
         require_same_rows(result.origin, len(result.scores), data, "predictions")
         return result, None
     require_same_rows(result.origin, len(result.R), data, "soft labels")
-    return Predictions(result.labels, result.R, None if result.cut is None else decide(result.R, result.cut)), result.known
+    return Predictions(
+        result.labels, result.R, None if result.cut is None else decide(result.R, result.cut)
+    ), result.known

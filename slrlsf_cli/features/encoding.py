@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..arrays import Array
 from ..data.cells import Cells, ranges
 from ..data.table import Attribute, Table, text_number
 from ..errors import InputError, listed, quoted
-from ..monitor import Monitor
+from ..monitor import SILENT, Monitor
 
 _IDENTIFIER_SHARE = 0.9
 _NOTHING, _UNKNOWN = -1, -2
@@ -20,7 +20,7 @@ _NOTHING, _UNKNOWN = -1, -2
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """A numeric attribute is one column, a two-valued nominal is one that marks its second value, others are one-hot."""
+    """A numeric attribute is one column, a two-valued nominal one that marks its second value; others are one-hot."""
 
     attributes: tuple[Attribute, ...]
     means: Array
@@ -150,7 +150,9 @@ class _Binding:
         fresh = {j: slot for j, slot in zip(columns.tolist(), unseen_slots, strict=True) if j not in self._reported}
         if fresh:
             self._reported.update(fresh)
-            pairs = (f"{table.names[j]}={table.attributes[j].values[s - table.first_slot[j]]}" for j, s in fresh.items())
+            pairs = (
+                f"{table.names[j]}={table.attributes[j].values[s - table.first_slot[j]]}" for j, s in fresh.items()
+            )
             self._monitor.note(f"{table.source}: values not seen in training count as unknown, such as {listed(pairs)}")
 
 
@@ -167,3 +169,17 @@ def _number(attribute: Attribute, text: str, source: str) -> float:
             f"{source}: feature {quoted(attribute.name)} was numeric in training but has the value {quoted(text)} here"
         )
     return number
+
+
+def encoded(encoder: Encoder, table: Table) -> Table:
+    """The table as numeric attributes, one for each encoded column."""
+    attributes = tuple(map(Attribute, encoder.column_names))
+    return replace(table, attributes=attributes, cells=encoder.encode(table, SILENT), verbatim={})
+
+
+def identifier(table: Table, ignored: Collection[str]) -> str | None:
+    """The attribute that best tells the rows apart, among those that are no features; of equals, the first."""
+    used = set(Encoder.fit(table, ignored, SILENT).names)
+    others = table.select(name for name in table.names if name not in used)
+    counts = [len(np.unique(column)) for column in others.cells.dense().T]
+    return others.names[counts.index(max(counts))] if counts else None

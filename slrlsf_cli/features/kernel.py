@@ -44,7 +44,7 @@ class Kernel:
     def transform(self, X: Matrix) -> Array:
         features = np.empty((X.shape[0], self.projection.shape[1]), X.dtype)
         projection = self.projection.astype(X.dtype)
-        for rows in row_blocks(len(features), len(projection), 2**21):
+        for rows in row_blocks(len(features), len(projection), cells=2**21):
             features[rows] = np.exp(-self.gamma * self._distances(X[rows])).astype(X.dtype) @ projection
         return features
 

@@ -76,7 +76,7 @@ class Scaler:
                 parts.append(replace(scaled, values=scaled.values.astype(dtype)))
             return Cells.stack(parts).csr()
         X: Array = np.empty((cells.n_rows, len(self.columns)), dtype)
-        for rows in row_blocks(*X.shape, _BLOCK):
+        for rows in row_blocks(*X.shape, cells=_BLOCK):
             block = cells.between(rows)
             X[rows, : len(self.weights)] = self._weighted(block).dense()
             X[rows, len(self.weights) :] = self._ranked(block)

@@ -1,7 +1,7 @@
 """Models, soft labels and predictions as named arrays with a JSON header. docs/formats.md lists the fields."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import IO, Any, TypeAlias
 
@@ -63,7 +63,11 @@ def unpack(meta: Any, arrays: Mapping[str, Array], source: str) -> Artifact:
             f"{source}: has format version {meta.get('format_version')}, from a newer slrlsf; this one reads "
             f"version {FORMAT_VERSION}, so upgrade it"
         )
-    unpacker = {"model": _unpack_model, "soft labels": _unpack_soft_labels, "predictions": _unpack_predictions}
+    unpacker: dict[str, Callable[[Meta, _Fields], Artifact]] = {
+        "model": _unpack_model,
+        "soft labels": _unpack_soft_labels,
+        "predictions": _unpack_predictions,
+    }
     try:
         return unpacker[meta["kind"]](meta, _Fields(arrays))
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
@@ -72,7 +76,7 @@ def unpack(meta: Any, arrays: Mapping[str, Array], source: str) -> Artifact:
 
 
 class _Fields:
-    """Hands out arrays, having checked their type, finiteness and shape. A named size must agree wherever it is used."""
+    """Hands out arrays, having checked type, finiteness and shape. A named size must agree wherever it is used."""
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
@@ -172,8 +176,12 @@ def _unpack_model(meta: Meta, field: _Fields) -> Model:
             field("landmark_values", "entries"),
             (len(projection), len(columns)),
         )
-        kernel = Kernel(landmarks.csr() if scaler.sparse else landmarks.dense(), float(meta["kernel_gamma"]), projection)
-    summary = {name: tuple(value) if isinstance(value, list) else value for name, value in meta["summary"].items()}
+        kernel = Kernel(
+            landmarks.csr() if scaler.sparse else landmarks.dense(), float(meta["kernel_gamma"]), projection
+        )
+    summary: Meta = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in meta["summary"].items()
+    }
     return Model(
         labels=field.labels(),
         W=field("W", "features", "labels"),

@@ -21,10 +21,12 @@ from .streams import PathLike, Source, reading
 Kind = TypeVar("Kind")
 
 
-def read(path: PathLike, *, like: Artifact | None = None, monitor: Monitor = SILENT, **options: Any) -> Dataset:
+def read(
+    path: PathLike, *, like: Artifact | Dataset | None = None, monitor: Monitor = SILENT, **options: Any
+) -> Dataset:
     """Read a data set from ARFF, CSV, `.mat` or LIBSVM. `options` are the fields of `ReadOptions`, such as `labels`.
 
-    With `like`, the labels are those of that artifact which the file has, and it need not name any itself.
+    With `like`, the labels are those of that artifact or data set which the file has, and it need not name any itself.
     """
     expected = None if like is None else like.labels
     with reading(path) as source:
@@ -47,11 +49,15 @@ def load(path: PathLike) -> Artifact:
         else:
             result = _content(source, ReadOptions(), None, SILENT)
     if isinstance(result, Dataset):
-        raise InputError(f"{source.name}: holds data; a file from train, softlabel or predict is needed here, before it")
+        raise InputError(
+            f"{source.name}: holds data; a file from train, softlabel or predict is needed here, before it"
+        )
     if isinstance(result, Predictions) and result.origin is None:
         scores = result.scores
         if scores.ndim != 2 or not scores.size or scores.dtype.kind not in "buif" or not np.isfinite(scores).all():
-            raise InputError(f"{source.name}: scores must be a matrix of finite numbers, a row for each row of the data")
+            raise InputError(
+                f"{source.name}: scores must be a matrix of finite numbers, a row for each row of the data"
+            )
         return replace(result, scores=scores.astype(float, copy=False))
     return result
 
@@ -81,7 +87,9 @@ def _expect(found: object, kind: type[Kind], name: str) -> Kind:
     raise InputError(f"{'standard input' if name == '-' else name}: holds {what}; this argument takes {wanted}")
 
 
-def _content(source: Source, options: ReadOptions, expected: Sequence[str] | None, monitor: Monitor) -> Dataset | Artifact:
+def _content(
+    source: Source, options: ReadOptions, expected: Sequence[str] | None, monitor: Monitor
+) -> Dataset | Artifact:
     if source.suffix in ("xlsx", "xls", "ods"):
         raise InputError(f"{source.name}: is a workbook; save the sheet as CSV in UTF-8")
     if source.starts_with(ZIP_MAGIC) or source.suffix == "npz":
@@ -110,4 +118,6 @@ def _content(source: Source, options: ReadOptions, expected: Sequence[str] | Non
         labels, how = found
     else:
         raise mulan.unnamed_labels(table)
-    return read_scores(table, labels, comments) if holds_scores(table, labels) else Dataset.from_table(table, labels, how)
+    return (
+        read_scores(table, labels, comments) if holds_scores(table, labels) else Dataset.from_table(table, labels, how)
+    )

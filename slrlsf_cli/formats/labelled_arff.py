@@ -66,7 +66,9 @@ def read_scores(table: Table, labels: Sequence[str], comments: Sequence[str]) ->
                 raise ValueError
             arrays[name] = np.unpackbits(np.frombuffer(bits, np.uint8), count=scores.size).reshape(scores.shape)
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError, zlib.error):
-        raise InputError(f"{table.source}: its rows or labels no longer match its slrlsf comments; make it again") from None
+        raise InputError(
+            f"{table.source}: its rows or labels no longer match its slrlsf comments; make it again"
+        ) from None
     result = unpack(meta, arrays, table.source)
     assert isinstance(result, Predictions | SoftLabels)
     return result

@@ -28,7 +28,9 @@ def read_libsvm(source: Source, options: ReadOptions) -> Dataset:
     try:
         X, tags = load_svmlight_file(io.BytesIO(text), multilabel=True, zero_based=True)
     except (ValueError, OverflowError) as error:
-        raise InputError(f"{source.name}: is not multi-label LIBSVM, whose rows are like `0,3 1:0.5 7:1` ({error})") from None
+        raise InputError(
+            f"{source.name}: is not multi-label LIBSVM, whose rows are like `0,3 1:0.5 7:1` ({error})"
+        ) from None
     # Features are named by their index in the file, so files agree whether or not they use index 0.
     first = 0 if (X.indices == 0).any() else 1
     last = max(X.shape[1] - 1, (options.n_features or 0) + first - 1)
@@ -68,7 +70,9 @@ def write_libsvm(data: Dataset, file: IO[bytes]) -> None:
         rows, columns, values = block.entries_with_zeros(np.array([block.n_columns - 1]))
         needed = (values != 0) | (np.diff(block.starts)[rows] == 0) | (rows + span.start == 0)
         order = np.flatnonzero(needed)[np.lexsort((columns[needed], rows[needed]))]
-        pattern = Cells.from_entries(rows[order], columns[order], np.ones(len(order), int), (block.n_rows, block.n_columns))
+        pattern = Cells.from_entries(
+            rows[order], columns[order], np.ones(len(order), int), (block.n_rows, block.n_columns)
+        )
         # scikit-learn rounds to 16 digits, so it lays the rows out with ones, and exact values replace them.
         layout = io.BytesIO()
         dump_svmlight_file(pattern.csr(), data.Y[span] > 0, layout, zero_based=False, multilabel=True)

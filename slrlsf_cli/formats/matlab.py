@@ -28,7 +28,9 @@ def _variables(source: Source) -> dict[str, Any]:
     try:
         with warnings.catch_warnings(action="ignore"):
             for _, shape, kind in matio.whosmat(stream):
-                limits.check_cells(source.name, "a matrix", shape[0], 1 if kind == "sparse" else int(np.prod(shape[1:])))
+                limits.check_cells(
+                    source.name, "a matrix", shape[0], 1 if kind == "sparse" else int(np.prod(shape[1:]))
+                )
             stream.seek(0)
             return {name: value for name, value in matio.loadmat(stream).items() if not name.startswith("__")}
     except InputError:
@@ -54,11 +56,17 @@ def read_mat(source: Source, options: ReadOptions) -> Dataset:
     if parts[0] not in pairs:
         raise InputError(f"{source.name}: has no {options.part}_data and {options.part}_target; leave out --part")
 
-    oriented = {part: _oriented(source, *(variables[name] for name in pairs[part]), options) for part in parts}
+    oriented = {
+        part: _oriented(source, variables[pairs[part][0]], variables[pairs[part][1]], options) for part in parts
+    }
     features, targets = zip(*oriented.values(), strict=True)
     if len({(X.shape[1], T.shape[1]) for X, T in oriented.values()}) > 1:
         raise InputError(f"{source.name}: its parts differ in their features or labels; convert one --part at a time")
-    X = sparse.vstack(list(map(sparse.csr_array, features))) if any(map(sparse.issparse, features)) else np.vstack(features)
+    X = (
+        sparse.vstack(list(map(sparse.csr_array, features)))
+        if any(map(sparse.issparse, features))
+        else np.vstack(features)
+    )
     table = Table.from_matrix(X, _names(variables, "feature_names", X.shape[1]), source.name)
     T = np.vstack(targets)
     labels = column_names(_names(variables, "label_names", T.shape[1]), T.shape[1], "label", source.name)
@@ -83,7 +91,9 @@ def _oriented(source: Source, X: Matrix, target: Matrix, options: ReadOptions) -
         raise InputError(f"{source.name}: targets must be 0 and 1, or -1 and 1 with 0 for unknown")
     ways = {"labels-by-rows": T.T, "rows-by-labels": T}
     for candidate in (X, X.T):
-        fitting = [way for way, Y in ways.items() if len(Y) == candidate.shape[0] and options.orientation in (None, way)]
+        fitting = [
+            way for way, Y in ways.items() if len(Y) == candidate.shape[0] and options.orientation in (None, way)
+        ]
         if len(fitting) > 1:
             raise InputError(
                 f"{source.name}: its target is square, so its orientation is unclear; give `slrlsf convert` "

@@ -49,7 +49,9 @@ def read_matrix(source: Source) -> Matrix:
         if max(shape) > limits.CELLS // 8:
             raise InputError(f"{source.name}: a side of {max(shape):,} passes the limit of {limits.CELLS // 8:,}")
         if layout == "coo":
-            return sparse.coo_array((arrays["data"], arrays.get("coords", (arrays.get("row"), arrays.get("col")))), shape)
+            return sparse.coo_array(
+                (arrays["data"], arrays.get("coords", (arrays.get("row"), arrays.get("col")))), shape
+            )
         kind = {"csr": sparse.csr_array, "csc": sparse.csc_array}[layout]
         matrix = kind((arrays["data"], arrays["indices"], arrays["indptr"]), shape)
         matrix.check_format()

@@ -52,7 +52,9 @@ class Speller:
 
     def __init__(self, table: Table, quote: Callable[[str], str], unknown: str) -> None:
         self._table, self._unknown = table, unknown
-        self._always = np.flatnonzero([a.kind in ("string", "date") or a.name in table.verbatim for a in table.attributes])
+        self._always = np.flatnonzero(
+            [a.kind in ("string", "date") or a.name in table.verbatim for a in table.attributes]
+        )
         spelled = {text: quote(text) for text in {text for item in table.attributes for text in item.values}}
         self._of_slot = np.array(
             [

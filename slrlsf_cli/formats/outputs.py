@@ -1,13 +1,13 @@
 """Any file that slrlsf writes, by its suffix."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
 from ..data.dataset import Dataset
 from ..errors import InputError, require_choice
-from ..results import Model, Predictions
+from ..results import Model, Predictions, Suspect
 from . import labelled_arff, mulan
 from .artifacts import Artifact, write_npz
 from .options import DATA_FORMATS, format_of
@@ -59,6 +59,13 @@ def save(
             labelled_arff.write_scores(item, data, file)
 
 
+def save_suspects(suspects: Sequence[Suspect], data: Dataset, ignored: Collection[str], path: PathLike) -> None:
+    from .csv.writer import write_suspects
+
+    with writing(path) as file:
+        write_suspects(suspects, data, ignored, file)
+
+
 def _save_dataset(data: Dataset, path: PathLike, format: str) -> None:
     if not data.labels:
         raise InputError(f"{data.source}: has no labels to write; name them with --labels")
@@ -70,7 +77,9 @@ def _save_dataset(data: Dataset, path: PathLike, format: str) -> None:
         from .libsvm import write_libsvm as write
     else:
         write = labelled_arff.write_dataset
-    with writing(path) if format in ("csv", "mat") else _writing_with_xml(path, data.labels, format == "libsvm") as file:
+    with (
+        writing(path) if format in ("csv", "mat") else _writing_with_xml(path, data.labels, format == "libsvm") as file
+    ):
         write(data, file)
 
 

@@ -150,8 +150,7 @@ def writing(path: PathLike) -> Iterator[IO[bytes]]:
             return
         with _replacing(Path(os.path.realpath(path))) as file:
             if (suffix := Path(path).suffix.lower()) in COMPRESSIONS:
-                packed: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if suffix == ".gz" else bz2.open(file, "wb")
-                with packed:
+                with gzip.GzipFile("", "wb", 6, file, mtime=0) if suffix == ".gz" else bz2.open(file, "wb") as packed:
                     yield _Forward(packed)  # type: ignore[misc]
             else:
                 yield file
@@ -165,14 +164,14 @@ def writing(path: PathLike) -> Iterator[IO[bytes]]:
 class _Forward(io.RawIOBase):
     """Hides a stream's claim to be seekable, which is false for appended and compressed files."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(self, stream: Any) -> None:
         self._stream = stream
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
-        return self._stream.write(data)
+        return int(self._stream.write(data))
 
 
 @contextmanager
@@ -190,6 +189,18 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def write_text(path: PathLike, text: str) -> None:
+def write_bytes(path: PathLike, content: bytes) -> None:
     with writing(path) as file:
-        file.write(text.encode(errors="backslashreplace"))
+        file.write(content)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def make_folder(path: PathLike) -> Path:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{os.fspath(path)}: cannot be made a folder: {error.strerror}") from None
+    return Path(path)

@@ -17,7 +17,7 @@ def recover_entries(task: Task, logits: Array, held_out: HeldOut | None) -> Arra
     if held_out is not None:
         E[held_out.rows] = _surprises(held_out.scores, task.Y[held_out.rows])
         W, b = _fit_links(task, held_out, E[held_out.rows])
-        for rows in row_blocks(*E.shape, 2**21):
+        for rows in row_blocks(*E.shape, cells=2**21):
             logits[rows] += E[rows] @ W + b
     logits /= 2
     np.copyto(np.tanh(logits, out=logits), task.Y, where=task.Y != 0)

@@ -3,10 +3,10 @@
 from ..arrays import Array
 from ..numerics.losses import Squared
 from .joint import JointProblem
-from .task import Fit, Search, Task, Tuning
+from .task import Defaults, Fit, Search, Task, Tuning
 from .tuning import tune
 
-PENALTIES = {"lambda1": Search(3.0), "lambda2": 1e-3, "lambda3": Search(0.1, sparsifies=True)}
+PENALTIES: Defaults = {"lambda1": Search(3.0), "lambda2": 1e-3, "lambda3": Search(0.1, sparsifies=True)}
 
 
 def tune_squared(task: Task, R: Array) -> Tuning:

@@ -55,6 +55,10 @@ def _leniency(task: Task) -> Array:
     share = task.floats((n_present + 0.5) / (n_known + 1))
     covariance = task.design.backward(lambda rows: (task.Y[rows] > 0) - (task.Y[rows] != 0) * share)[1:]
     label_variance = n_present * (1 - share) ** 2 + (n_known - n_present) * share**2
-    chi = np.square(covariance) @ (1 / (label_variance + 1e-6)) / (task.design.variances + 1e-6 * task.unit / len(covariance))
+    chi = (
+        np.square(covariance)
+        @ (1 / (label_variance + 1e-6))
+        / (task.design.variances + 1e-6 * task.unit / len(covariance))
+    )
     leniency = (chi + _RELEVANCE_FLOOR * np.sort(chi)[len(chi) // 2] + 1e-3 * chi.mean() + 1e-30) ** _RELEVANCE_POWER
     return np.asarray(leniency / leniency.mean())

@@ -51,4 +51,6 @@ class Problem:
         if self.task.support is not None:
             theta[1:] *= self.task.support
         monitor = self.task.monitor
-        return solve(objective, Solution(theta, start.curvature), self._stopping, lambda n: monitor.progress("Fitting", n))
+        return solve(
+            objective, Solution(theta, start.curvature), self._stopping, lambda n: monitor.progress("Fitting", n)
+        )

@@ -86,9 +86,12 @@ class Search(NamedTuple):
     least: float = 0.0
 
 
+Defaults: TypeAlias = dict[str, float | Search]
+
+
 @dataclass(frozen=True)
 class Method:
-    penalties: Mapping[str, float | Search]
+    penalties: Defaults
     """Those that it uses, with their defaults. Any other is refused."""
     tune: Callable[[Task], Tuning]
     fit: Callable[[Task, Tuning, Array | None], Fit]

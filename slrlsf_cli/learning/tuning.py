@@ -1,6 +1,6 @@
 """The choice of penalties by validation on the training rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..numerics.losses import Loss
 from ..numerics.solver import Solution
-from .task import HeldOut, Penalties, Search, Task, Tuning
+from .task import Defaults, HeldOut, Penalties, Search, Task, Tuning
 
 Fitter: TypeAlias = Callable[[Penalties, Solution | None], Solution]
 Point: TypeAlias = tuple[int, ...]
@@ -38,7 +38,7 @@ class _Trial:
 
 def tune(
     task: Task,
-    defaults: Mapping[str, float | Search],
+    defaults: Defaults,
     prepare: Callable[[Task], Fitter],
     loss: Callable[[Task], Loss],
 ) -> Tuning:
@@ -108,7 +108,9 @@ def _folds(Y: Array, seed: int) -> Array:
 
 
 class _Fold:
-    def __init__(self, task: Task, is_held: Array, prepare: Callable[[Task], Fitter], loss: Callable[[Task], Loss]) -> None:
+    def __init__(
+        self, task: Task, is_held: Array, prepare: Callable[[Task], Fitter], loss: Callable[[Task], Loss]
+    ) -> None:
         self.held = np.flatnonzero(is_held)
         self._fit = prepare(task.part(np.flatnonzero(~is_held)))
         held = task.part(self.held)
@@ -121,7 +123,9 @@ class _Fold:
 
 
 def _try(task: Task, folds: list[_Fold], penalties: Penalties, start: _Trial | None) -> _Trial:
-    runs = task.design.workers.map(lambda k: folds[k].run(penalties, start and start.solutions[k]), range(len(folds)))
+    runs = task.design.workers.map(
+        lambda k: folds[k].run(penalties, start.solutions[k] if start else None), range(len(folds))
+    )
     errors, solutions, scores = zip(*runs, strict=True)
     return _Trial(sum(errors), list(solutions), list(scores))
 

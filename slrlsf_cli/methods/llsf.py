@@ -1,6 +1,6 @@
 """LLSF (Huang, Li, Huang and Wu, 2015), with the ridge that its authors' program starts from in the objective.
 
-    ½‖XW + b − Y‖² + (λ₁/2)·tr(D WᵀW) + λ₃‖W‖₁ + (γ/2)‖W‖²,    Dᵢⱼ = 1 − cos(yᵢ, yⱼ),    Y of 0 and 1
+½‖XW + b − Y‖² + (λ₁/2)·tr(D WᵀW) + λ₃‖W‖₁ + (γ/2)‖W‖²,    Dᵢⱼ = 1 − cos(yᵢ, yⱼ),    Y of 0 and 1
 """
 
 import numpy as np
@@ -9,14 +9,14 @@ from ..arrays import Array
 from ..errors import InputError
 from ..learning.least_squares import presence_loss
 from ..learning.problem import Problem
-from ..learning.task import Fit, Method, Penalties, Search, Task, Tuning
+from ..learning.task import Defaults, Fit, Method, Penalties, Search, Task, Tuning
 from ..learning.tuning import Fitter, tune
 from ..numerics.coupling import Coupling
 from ..numerics.solver import Objective, Solution
 
 _LAMBDA1 = 2.0**-4
 _RIDGE = Search(3.0)
-_PENALTIES = {"ridge": _RIDGE, "lambda1": _LAMBDA1, "lambda3": Search(2.0**-6, sparsifies=True)}
+_PENALTIES: Defaults = {"ridge": _RIDGE, "lambda1": _LAMBDA1, "lambda3": Search(2.0**-6, sparsifies=True)}
 
 
 def _cosines(task: Task) -> Array:
@@ -43,8 +43,12 @@ def _tune(task: Task) -> Tuning:
     # D is indefinite, and only a ridge that outweighs it keeps the problem convex.
     least = 1.01 * given.get("lambda1", _LAMBDA1) * max(0, -np.linalg.eigvalsh(D)[0])
     if given.get("ridge", np.inf) < least / 1.01:
-        raise InputError(f"--ridge must be at least {least:.3g} for llsf to be convex here; raise it or lower --lambda1")
-    return tune(task, _PENALTIES | {"ridge": _RIDGE._replace(least=least)}, lambda part: _fitter(part, D), presence_loss)
+        raise InputError(
+            f"--ridge must be at least {least:.3g} for llsf to be convex here; raise it or lower --lambda1"
+        )
+    return tune(
+        task, _PENALTIES | {"ridge": _RIDGE._replace(least=least)}, lambda part: _fitter(part, D), presence_loss
+    )
 
 
 def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:

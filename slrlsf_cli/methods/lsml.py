@@ -1,6 +1,6 @@
 """LSML (Huang et al., 2019), with the ridge that its authors' program starts from in the objective.
 
-    ½‖XW + b − YC‖² + (λ₁/2)‖YC − Y‖² + λ₂‖C‖₁ + λ₃‖W‖₁ + λ₄·Σ cᵢⱼ‖wᵢ − wⱼ‖² + (γ/2)‖W‖²,    C ≥ 0,    Y of 0 and 1
+½‖XW + b − YC‖² + (λ₁/2)‖YC − Y‖² + λ₂‖C‖₁ + λ₃‖W‖₁ + λ₄·Σ cᵢⱼ‖wᵢ − wⱼ‖² + (γ/2)‖W‖²,    C ≥ 0,    Y of 0 and 1
 """
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..learning.least_squares import presence_loss
 from ..learning.problem import Problem
-from ..learning.task import Fit, Method, Search, Task, Tuning
+from ..learning.task import Defaults, Fit, Method, Search, Task, Tuning
 from ..learning.tuning import Fitter, tune
 from ..numerics.coupling import Coupling
 from ..numerics.losses import Squared
@@ -16,7 +16,7 @@ from ..numerics.penalties import Box
 from ..numerics.smooth import Quadratic, data_fit
 from ..numerics.solver import Objective, Solution, Stopping, solve
 
-_PENALTIES = {
+_PENALTIES: Defaults = {
     "ridge": Search(3.0),
     "lambda1": 100.0,
     "lambda2": 1e-3,
@@ -62,4 +62,6 @@ def _recover(task: Task, tuning: Tuning) -> Array:
     return presence_loss(task).targets @ task.floats(_fit(task, tuning, None).C)
 
 
-METHOD = Method(_PENALTIES, lambda task: tune(task, _PENALTIES, _at_identity, presence_loss), _fit, _recover, fits_soft_labels=False)
+METHOD = Method(
+    _PENALTIES, lambda task: tune(task, _PENALTIES, _at_identity, presence_loss), _fit, _recover, fits_soft_labels=False
+)

@@ -2,18 +2,16 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ..arrays import Array
 from ..errors import InputError
 from ..learning.cooccurrence import recover_entries
 from ..learning.joint import JointProblem
 from ..learning.prior import learn_prior
-from ..learning.task import Fit, Method, Search, Task, Tuning
+from ..learning.task import Defaults, Fit, Method, Search, Task, Tuning
 from ..learning.tuning import tune
 from ..numerics.losses import Logistic
 
-_PENALTIES = {"lambda1": Search(0.3), "lambda2": 0.0, "lambda3": Search(0.03, sparsifies=True)}
+_PENALTIES: Defaults = {"lambda1": Search(0.3), "lambda2": 0.0, "lambda3": Search(0.03, sparsifies=True)}
 _RECOVERED_WEIGHT = 0.5
 
 
@@ -41,7 +39,7 @@ def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
     R = _recover(task, tuning) if R is None else task.floats(R)
     if max(R.max(), -R.min()) > 1:
         raise InputError("--soft-labels: slr-lsf-plus takes values from -1 to 1; for others pass --method slr-lsf")
-    weights = None if task.Y.all() else np.where(task.Y == 0, *task.floats(np.array([_RECOVERED_WEIGHT, 1])))
+    weights = None if task.Y.all() else 1 - (1 - _RECOVERED_WEIGHT) * task.floats(task.Y == 0)
     return JointProblem(task, Logistic(R, weights), learn_prior(task)).fit(tuning.penalties, tuning.start)
 
 

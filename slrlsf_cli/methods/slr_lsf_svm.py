@@ -6,12 +6,12 @@ from ..arrays import Array
 from ..learning.joint import JointProblem
 from ..learning.least_squares import PENALTIES, fit_squared, tune_squared
 from ..learning.problem import Problem
-from ..learning.task import Fit, Method, Search, Task, Tuning
+from ..learning.task import Defaults, Fit, Method, Search, Task, Tuning
 from ..learning.tuning import Fitter, tune
 from ..numerics.losses import Squared, SquaredHinge
 from .slr_lsf import soft_labels
 
-_SVM_PENALTIES = {"ridge": Search(3.0)}
+_SVM_PENALTIES: Defaults = {"ridge": Search(3.0)}
 
 
 def _hinge(task: Task) -> SquaredHinge:

@@ -24,7 +24,9 @@ class Block:
 
     def __init__(self, rows: slice, parts: Sequence[Matrix], means: Sequence[Array]) -> None:
         self.rows = rows
-        pieces = [p[rows] - mean if isinstance(p, np.ndarray) else p[rows] for p, mean in zip(parts, means, strict=True)]
+        pieces = [
+            p[rows] - mean if isinstance(p, np.ndarray) else p[rows] for p, mean in zip(parts, means, strict=True)
+        ]
         pieces[0] = _with_ones(pieces[0])
         ends = np.cumsum([piece.shape[1] for piece in pieces])
         self._pieces = [(slice(end - p.shape[1], end), p, p.T) for end, p in zip(ends, pieces, strict=True)]
@@ -89,7 +91,7 @@ class Design:
         worth_threads = (self.cost + 40 * self.n_rows) * self._n_labels > 4 * _WORTH_A_THREAD
         count = max(2, 2 * round(count / 2)) if worth_threads else 1
         size = -(-self.n_rows // count)
-        return [Block(rows, self.parts, self._means) for rows in row_blocks(self.n_rows, 1, size)]
+        return [Block(rows, self.parts, self._means) for rows in row_blocks(self.n_rows, 1, cells=size)]
 
     def each_block(self, theta: Array, function: Callable[[Block, Array], Result]) -> Iterator[Result]:
         """Apply a function to each block and its scores, which it may overwrite."""
@@ -110,7 +112,9 @@ class Design:
 
     def round_trip(self, theta: Array, residual: Callable[[Array, slice], Array]) -> Array:
         """The transposed product with a function of the scores, which never exist whole."""
-        return self._gathered(self.each_block(theta, lambda block, scores: block.backward(residual(scores, block.rows))))
+        return self._gathered(
+            self.each_block(theta, lambda block, scores: block.backward(residual(scores, block.rows)))
+        )
 
     def _gathered(self, products: Iterator[Array]) -> Array:
         total = next(products)

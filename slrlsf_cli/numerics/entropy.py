@@ -16,7 +16,7 @@ def confidence_matrix(Y: Array) -> Array:
         return np.ones((1, 1))
     # Counts with the absent state follow from those of the other two.
     pairs = np.zeros((2 * n_labels, 2 * n_labels))
-    for rows in row_blocks(n_rows, n_labels, 2**22):
+    for rows in row_blocks(n_rows, n_labels, cells=2**22):
         states = np.hstack([Y[rows] > 0, Y[rows] == 0]).astype(np.float32)
         pairs += states.T @ states
     n_present, n_unknown = np.diag(pairs).reshape(2, -1, 1)

@@ -56,12 +56,12 @@ def roughness(design: Design, R: Array, seed: int) -> Array:
         found = np.argpartition(block, k - 1, axis=1)[:, :k]
         return found.ravel(), np.take_along_axis(block, found, axis=1).ravel()
 
-    found = list(design.workers.map(nearest, list(row_blocks(size, size, 2**21))))
+    found = list(design.workers.map(nearest, list(row_blocks(size, size, cells=2**21))))
     heads, lengths = (np.concatenate(side) for side in zip(*found, strict=True))
     tails = np.repeat(np.arange(size), k)
     weights = np.exp(-lengths / (lengths.mean() or 1))
     edges = np.unique(np.minimum(heads, tails) * size + np.maximum(heads, tails), return_index=True)[1]
-    for block in row_blocks(len(edges), R.shape[1], 2**21):
+    for block in row_blocks(len(edges), R.shape[1], cells=2**21):
         some = edges[block]
         differences = (R[heads[some]] - R[tails[some]]) * np.sqrt(weights[some])[:, None]
         A += differences.T @ differences

@@ -52,7 +52,7 @@ class Loss:
         return float(entries.sum(dtype=float))
 
     def total(self, scores: Array) -> float:
-        return sum(self.value(scores[rows], rows) for rows in row_blocks(*scores.shape, 2**16))
+        return sum(self.value(scores[rows], rows) for rows in row_blocks(*scores.shape, cells=2**16))
 
     def slopes(self, stretched_scores: Array, rows: slice) -> Array:
         """The derivative by each score, over `stretch`. Overwrites its argument."""

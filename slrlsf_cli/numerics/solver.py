@@ -116,7 +116,8 @@ def _descend(
     smooth, penalty, coupling, metric = objective.smooth, objective.penalty, objective.coupling, objective.smooth.metric
     bound = coupling.bound() if coupling else 0
     inverse_metric, ones = 1 / metric[:, 0], np.ones(len(theta), theta.dtype)
-    active, limit = np.arange(theta.shape[1]), stopping.tol * stopping.scale
+    active: Array = np.arange(theta.shape[1])
+    limit: Array = stopping.tol * stopping.scale
     W, Z, L, momentum = theta, theta, curvature.copy(), np.ones_like(curvature)
     floor = 1e-6 * curvature
     leeway = np.broadcast_to(stopping.leeway, metric.shape)

@@ -9,6 +9,10 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from ..errors import InputError
+
+_MOST_JOBS = 4096
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -40,14 +44,19 @@ class Workers:
 SERIAL = Workers()
 
 
-def available_cores() -> int:
+def job_count(jobs: int | None) -> int:
+    """None and −1 mean one for each core."""
+    if jobs is not None and jobs != -1:
+        if not 1 <= jobs <= _MOST_JOBS:
+            raise InputError(f"--jobs must be from 1 to {_MOST_JOBS}, or -1 for all cores, not {jobs}")
+        return jobs
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
 def working(jobs: int | None) -> Iterator[Workers]:
     """`jobs` threads, or one a core. BLAS is held to one thread meanwhile, so that the two do not multiply."""
-    threads = available_cores() if jobs in (None, -1) else jobs
+    threads = job_count(jobs)
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         workers = Workers(pool if threads != 1 else None)
         try:

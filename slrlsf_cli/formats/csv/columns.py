@@ -24,7 +24,7 @@ _TAG_SEPARATORS = ";|,"
 
 
 def feature_table(sheet: Sheet, names: Sequence[str], options: ReadOptions) -> Table:
-    numbers = _Numbers(sheet, [name for name in names if name not in options.ids], options.decimal)
+    numbers = Numbers(sheet, [name for name in names if name not in options.ids], options.decimal)
     attributes, matrix, verbatim = [], np.empty((len(names), len(sheet.lines))), Verbatim()
     for j, name in enumerate(names):
         if name in options.ids or (values := numbers.column(name)) is None:
@@ -32,17 +32,24 @@ def feature_table(sheet: Sheet, names: Sequence[str], options: ReadOptions) -> T
         else:
             attribute, matrix[j] = Attribute(name), values
             if (values == np.floor(values)).any():
-                cells = sheet.cells[:, sheet.names.index(name)]
-                odd = np.flatnonzero(np.strings.isdigit(cells) & np.strings.startswith(cells, "0") & (cells != "0") | (np.abs(values) >= 1e15))
+                cells = sheet.cells[:, sheet.position[name]]
+                odd = np.flatnonzero(
+                    np.strings.isdigit(cells) & np.strings.startswith(cells, "0") & (cells != "0")
+                    | (np.abs(values) >= 1e15)
+                )
                 verbatim.add(cells[odd].tolist(), odd, np.full(len(odd), j))
         attributes.append(attribute)
     source = sheet.source
     return Table(
-        tuple(attributes), Cells.from_matrix(matrix.T), source.name, source.stem, verbatim=verbatim.by_name(names, len(sheet.lines))
+        tuple(attributes),
+        Cells.from_matrix(matrix.T),
+        source.name,
+        source.stem,
+        verbatim=verbatim.by_name(names, len(sheet.lines)),
     )
 
 
-class _Numbers:
+class Numbers:
     """Reads columns of numbers, with the decimal mark that the file as a whole shows."""
 
     def __init__(self, sheet: Sheet, names: Sequence[str], decimal: str | None) -> None:
@@ -54,7 +61,7 @@ class _Numbers:
         sheet = self._sheet
         doubtful: dict[str, tuple[str, str]] = {}
         for name in self._names:
-            texts = sheet.cells[:1000, sheet.names.index(name)].tolist()
+            texts = sheet.column(name, 1000)
             texts = [text.strip() for text in texts if text.strip().lower() not in _MISSING]
             if all(text_number(text.replace(",", ".")) is not None for text in texts):
                 for text, mark in ((text, mark) for text in texts for mark in ".," if mark in text):
@@ -67,12 +74,11 @@ class _Numbers:
 
     def column(self, name: str) -> Array | None:
         """None if the column holds text."""
-        cells = self._sheet.cells[:, self._sheet.names.index(name)]
+        texts = self._sheet.column(name)
         if not self._comma:
-            values, wrong = floats(cells.tolist())
+            values, wrong = floats(texts)
             if wrong is None:
                 return values
-        texts = cells.tolist()
         meaning = {text: self._number(text.strip()) for text in dict.fromkeys(texts)}
         if not (odd := [text for text, number in meaning.items() if number is None]):
             return np.array(list(map(meaning.__getitem__, texts)), float)
@@ -83,10 +89,16 @@ class _Numbers:
             raise self._sheet.fault(
                 name,
                 odd[0],
-                f"the column looks numeric, so write plain numbers below {limits.MAGNITUDE:g} with one decimal mark and "
-                "no unit, or leave the cell empty (if it is text, give `slrlsf convert` --id with its name)",
+                f"the column looks numeric, so write plain numbers below {limits.MAGNITUDE:g} with one decimal mark "
+                "and no unit, or leave the cell empty (if it is text, give `slrlsf convert` --id with its name)",
             )
         return None
+
+    def required(self, name: str) -> Array:
+        if (values := self.column(name)) is None:
+            odd = next(text for text in self._sheet.column(name) if self._number(text.strip()) is None)
+            raise self._sheet.fault(name, odd, "it takes only numbers")
+        return values
 
     def _number(self, text: str) -> float | None:
         if text.lower() in _MISSING:

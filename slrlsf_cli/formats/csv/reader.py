@@ -68,7 +68,7 @@ def _label_columns(sheet: Sheet, options: ReadOptions, expected: Sequence[str] |
         matches = {pattern} & present or {name for name in sheet.names if fnmatchcase(name, pattern)}
         if not matches:
             raise InputError(
-                f"{source.name}: no column matches the label {quoted(pattern)}; its columns are {listed(sheet.names, 12)}"
+                f"{source.name}: no column matches the label {quoted(pattern)}; it has {listed(sheet.names, 12)}"
             )
         chosen |= matches
     return [name for name in sheet.names if name in chosen], f"--labels {option}"

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -43,8 +44,12 @@ class Sheet:
     delimiter: str
     has_header: bool
 
-    def column(self, name: str) -> list[str]:
-        texts: list[str] = self.cells[:, self.names.index(name)].tolist()
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.names)}
+
+    def column(self, name: str, most: int | None = None) -> list[str]:
+        texts: list[str] = self.cells[:most, self.position[name]].tolist()
         return texts
 
     def fault(self, name: str, text: str, problem: str) -> InputError:
@@ -76,7 +81,9 @@ def read_sheet(
         raise source.error(line, f"the file passes the limit of {limits.ATTRIBUTES:,} columns")
     has_header = bool(header_line) or not all(map(_is_number, filter(None, header)))
     if need_header and not has_header:
-        raise source.error(line, f"this row holds only numbers; add a header row, or pass --header-line {line} if it is one")
+        raise source.error(
+            line, f"this row holds only numbers; add a header row, or pass --header-line {line} if it is one"
+        )
     cells, starts = _cells(source, chain(sample[first + has_header :], records), header)
     names = [unprotect(name.strip()) if has_header else "" for name in header]
     kept = [j for j, name in enumerate(names) if name or (cells[:, j] != "").any()]
@@ -113,7 +120,9 @@ def _records(source: Source, lines: Iterator[str], delimiter: str, skipped: int)
                 yield line, row
             line = skipped + reader.line_num + 1
     except csv.Error as error:
-        raise source.error(line, f"the quotes of this row are not well formed ({error}); double a quote in text") from None
+        raise source.error(
+            line, f"the quotes of this row are not well formed ({error}); double a quote in text"
+        ) from None
 
 
 def _header_position(rows: list[list[str]]) -> int:
@@ -121,7 +130,10 @@ def _header_position(rows: list[list[str]]) -> int:
     filled = [sum(map(bool, map(str.strip, row))) for row in rows]
     usual = sorted(filled)[len(filled) * 3 // 4]
     width = Counter(map(len, rows)).most_common(1)[0][0]
-    is_header = (count >= max(min(2, usual), usual - 1, 1) or (2 * count > usual and len(row) >= width) for count, row in zip(filled, rows, strict=True))
+    is_header = (
+        count >= max(min(2, usual), usual - 1, 1) or (2 * count > usual and len(row) >= width)
+        for count, row in zip(filled, rows, strict=True)
+    )
     return list(is_header).index(True)
 
 

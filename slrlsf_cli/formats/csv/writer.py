@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import IO
 
 import numpy as np
@@ -10,7 +10,8 @@ import numpy as np
 from ...data.dataset import Dataset
 from ...data.table import Table
 from ...errors import InputError, quoted
-from ...results import Predictions
+from ...features.encoding import identifier
+from ...results import Predictions, Suspect
 from ..numbers import Speller
 from .sheet import protect
 
@@ -54,3 +55,16 @@ def write_predictions(result: Predictions, carried: Table, file: IO[bytes]) -> N
     assert result.labels and result.predictions is not None
     decisions = Table.from_matrix(result.predictions, [name + PREDICTED for name in result.labels])
     write_table(carried.beside(Table.from_matrix(result.scores, result.labels)).beside(decisions), file)
+
+
+def write_suspects(suspects: Sequence[Suspect], data: Dataset, ignored: Collection[str], file: IO[bytes]) -> None:
+    """Rows count from 1. The id is empty if the data has none."""
+    ids = [""] * len(suspects)
+    if (name := identifier(data.features, ignored)) is not None:
+        column = data.features.select([name]).take_rows(np.array([suspect.row for suspect in suspects]))
+        ids = [text for rows in Speller(column, protect, "").dense_blocks() for (text,) in rows]
+    rows = (
+        (row + 1, own, protect(label), given, score)
+        for (row, label, given, score), own in zip(suspects, ids, strict=True)
+    )
+    file.write(csv_bytes([("row", "id", "label", "given", "score"), *rows]))

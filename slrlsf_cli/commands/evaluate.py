@@ -1,0 +1,54 @@
+from typing import Annotated
+
+from typer import Exit
+
+from .options import Convention, Data, Json, Labels, Output, Quiet, Threshold, TopK, argument, option, threshold_rule
+from .paths import check_output
+from .terminal import complain, show_json, show_tables, watching
+
+EXAMPLE = "slrlsf evaluate scores.npz birds-test.arff --require 'average_precision>=0.6'"
+
+
+def run(
+    result: Annotated[str, argument("A model, predictions, soft labels, or scores as .npy, .mat or CSV.", "RESULT")],
+    data: Data,
+    require: Annotated[list[str] | None, option("Exit with 1 unless this holds. Repeatable.", "'METRIC>=X'")] = None,
+    per_label: Annotated[bool, option("Add each label's figures.", None, "--per-label")] = False,
+    hidden_in: Annotated[str | None, option("Score only the entries that are unknown in this file.", "MASKED")] = None,
+    convention: Convention = "paper",
+    threshold: Threshold = None,
+    top_k: TopK = None,
+    labels: Labels = None,
+    output: Output = "-",
+    json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Measure a result against the true labels."""
+    from ..evaluation.report import evaluate
+    from ..evaluation.requirements import Requirement
+    from ..formats.inputs import load, read
+    from ..reports.layouts import evaluation_tables
+
+    check_output(output, result, data, hidden_in, labels)
+    requirements = [Requirement.parse(text) for text in require or ()]
+    with watching(quiet) as monitor:
+        artifact = load(result)
+        truth = read(data, like=artifact, labels=labels, monitor=monitor)
+        report = evaluate(
+            artifact,
+            truth,
+            convention=convention,
+            hidden_in=None if hidden_in is None else read(hidden_in, like=truth, monitor=monitor),
+            threshold=threshold_rule(threshold),
+            top_k=top_k,
+            monitor=monitor,
+        )
+    if json or output.endswith(".json"):
+        show_json(report.as_json(per_label), output)
+    else:
+        show_tables(evaluation_tables(report, truth.source, per_label), output)
+    if unmet := [requirement for requirement in requirements if not requirement.holds(report.metrics)]:
+        for requirement in unmet:
+            value = report.metrics[requirement.metric]
+            complain(f"{requirement} is not met: it is {'undefined' if value is None else format(value, '.6g')}")
+        raise Exit(1)

@@ -1,0 +1,126 @@
+"""A study: every combination of data sets, methods, missing rates and penalties, over the same folds and masks."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..data.dataset import Dataset
+from ..data.fingerprints import digest, label_digest, row_hashes
+from ..data.masking import check_masking, mask
+from ..data.splits import divide, fold_numbers
+from ..data.table import number_text
+from ..errors import InputError, require_choice
+from ..evaluation.ranking import CONVENTIONS
+from ..methods import method_named
+from ..settings import Settings, option_name
+
+
+class Run(NamedTuple):
+    dataset: str
+    method: str
+    missing_rate: float
+    fold: int
+    penalties: str = ""
+    """The listed penalties, as in `lambda1=0.1 lambda3=0.01`."""
+
+    @property
+    def stem(self) -> str:
+        """Of the files of this run's fold."""
+        return f"{self.dataset}-rate{number_text(self.missing_rate)}-fold{self.fold}"
+
+
+def penalties_of(text: str) -> dict[str, float]:
+    return {name: float(value) for name, _, value in (pair.partition("=") for pair in text.split())}
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """What all runs of a study share."""
+
+    folds: int = 5
+    scheme: str = "uniform"
+    convention: str = "paper"
+    settings: Settings = field(default_factory=Settings)
+
+    def sides(self, data: Dataset, fold_of: Array, run: Run) -> tuple[Dataset, Dataset]:
+        """The masked training rows and the untouched test rows. Each fold has its own mask."""
+        train, test = divide(data, fold_of == run.fold)
+        seed = int(np.random.SeedSequence([self.settings.seed, run.fold]).generate_state(1)[0])
+        return mask(train, run.missing_rate, scheme=self.scheme, seed=seed), test
+
+    def settings_for(self, run: Run) -> Settings:
+        prior = self.settings.prior if method_named(run.method).has_prior else "auto"
+        return replace(self.settings, method=run.method, prior=prior, **penalties_of(run.penalties))  # type: ignore[arg-type]
+
+    def columns(self) -> dict[str, str]:
+        """As the results record it. `options` has the model options that are not at their defaults."""
+        usual = asdict(Settings(seed=self.settings.seed))
+        options = " ".join(f"{name}={value}" for name, value in asdict(self.settings).items() if value != usual[name])
+        return {
+            "folds": str(self.folds),
+            "seed": str(self.settings.seed),
+            "scheme": self.scheme,
+            "convention": self.convention,
+            "options": options,
+        }
+
+
+@dataclass(frozen=True)
+class Study:
+    datasets: Mapping[str, Dataset]
+    methods: Sequence[str]
+    rates: Sequence[float]
+    penalties: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """Each method tries every combination of those that it uses."""
+    protocol: Protocol = field(default_factory=Protocol)
+
+    def __post_init__(self) -> None:
+        require_choice("--convention", self.protocol.convention, CONVENTIONS)
+        for rate in self.rates:
+            check_masking(rate, self.protocol.scheme)
+        used = {name for method in self.methods for name in method_named(method).penalties}
+        for name, values in self.penalties.items():
+            if name not in used:
+                raise InputError(f"none of the methods has a use for {option_name(name)}")
+            for value in values:
+                Settings(**{name: value})  # type: ignore[arg-type]
+
+    @cached_property
+    def fold_of(self) -> dict[str, Array]:
+        folds, seed = self.protocol.folds, self.protocol.settings.seed
+        return {name: fold_numbers(data, folds, seed) for name, data in self.datasets.items()}
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        return {name: _digest(data) for name, data in self.datasets.items()}
+
+    def sides(self, run: Run) -> tuple[Dataset, Dataset]:
+        return self.protocol.sides(self.datasets[run.dataset], self.fold_of[run.dataset], run)
+
+    def folds(self, method: str = "") -> Iterator[Run]:
+        for dataset, rate, fold in product(self.datasets, self.rates, range(1, self.protocol.folds + 1)):
+            yield Run(dataset, method, float(rate), fold)
+
+    def runs(self) -> list[Run]:
+        variants = []
+        for method in self.methods:
+            own = sorted(name for name in self.penalties if name in method_named(method).penalties)
+            for values in product(*(self.penalties[name] for name in own)):
+                pairs = (f"{name}={number_text(float(value))}" for name, value in zip(own, values, strict=True))
+                variants.append((method, " ".join(pairs)))
+        runs = (run._replace(method=method, penalties=text) for run in self.folds() for method, text in variants)
+        return list(dict.fromkeys(runs))
+
+
+def _digest(data: Dataset) -> str:
+    """Starts with a letter, so that a spreadsheet never takes it for a number."""
+    names = zlib.crc32("\n".join(sorted(data.labels)).encode())
+    return f"d{digest(row_hashes(data.features))[:10]}{label_digest(data.labels, data.Y)[:10]}{names:08x}"

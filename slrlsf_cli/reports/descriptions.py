@@ -1,0 +1,94 @@
+"""Facts about data sets and artifacts."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..data.dataset import Dataset, zero_one
+from ..errors import listed
+from ..formats.artifacts import FORMAT_VERSION, KINDS, Artifact
+from ..results import Model, SoftLabels
+
+
+def describe(item: Dataset | Artifact, head: int = 0) -> dict[str, Any]:
+    if isinstance(item, Dataset):
+        return _describe_data(item, head)
+    facts = {"kind": KINDS[type(item)], "format_version": FORMAT_VERSION, "labels": item.labels}
+    if isinstance(item, Model):
+        counts = np.count_nonzero(item.W, axis=0)
+        return facts | {
+            "method": item.settings.method,
+            **asdict(item.summary),
+            "features": item.encoder.column_names,
+            "features_per_label": dict(zip(item.labels, counts.tolist(), strict=True)),
+            "scale": item.scaler.kind,
+            "kernel": "rbf" if item.kernel else "linear",
+            "threshold": dict(zip(item.labels, item.threshold.tolist(), strict=True)),
+            "settings": asdict(item.settings),
+        }
+    if isinstance(item, SoftLabels):
+        return facts | {
+            "rows": len(item.R),
+            "method": item.settings and item.settings.method,
+            "penalties": item.tuning and item.tuning.penalties,
+            "unknown_share": None if item.known is None else 1 - float(item.known.mean()),
+        }
+    cardinality = None if item.predictions is None else float(item.predictions.sum()) / len(item.scores)
+    return facts | {"rows": len(item.scores), "cardinality": cardinality, "on_training_rows": item.on_training_rows}
+
+
+def _describe_data(data: Dataset, head: int) -> dict[str, Any]:
+    positives = (data.Y > 0).sum(axis=0)
+    cardinality = float(positives.sum()) / data.n_rows
+    facts = {
+        "kind": "data",
+        "rows": data.n_rows,
+        "features": data.features.names,
+        "feature_types": dict(Counter(attribute.kind for attribute in data.features.attributes)),
+        "sparse": data.features.sparse,
+        "labels": data.labels,
+        "labels_from": data.labels_from,
+        "cardinality": cardinality,
+        "density": cardinality / max(1, len(data.labels)),
+        "unknown_share": 1 - np.count_nonzero(data.Y) / max(1, data.Y.size),
+        # The mean imbalance ratio of Charte et al. (2015), over labels that occur.
+        "imbalance": float(np.mean(positives.max() / positives[positives > 0])) if positives.any() else None,
+        "positives": dict(zip(data.labels, positives.tolist(), strict=True)),
+    }
+    if head:
+        first = data.take_rows(np.arange(min(head, data.n_rows)))
+        facts["X"] = first.features.decoded()
+        facts["Y"] = [[None if np.isnan(value) else int(value) for value in row] for row in zero_one(first.Y)]
+    return facts
+
+
+def as_lines(facts: dict[str, Any]) -> list[str]:
+    """The facts for a person to read: long lists are counted, and figures by label are summed up."""
+    shown = {name.replace("_", " "): _brief(name, value, facts) for name, value in facts.items()}
+    lines = [f"{name:<20}{text}" for name, text in shown.items() if text]
+    rows = zip(facts.get("X", ()), facts.get("Y", ()), strict=True)
+    return lines + [" ".join("?" if cell is None else str(cell) for cell in (*x, "|", *y)) for x, y in rows]
+
+
+def _brief(name: str, value: Any, facts: dict[str, Any]) -> str:
+    if name in ("X", "Y", "settings", "tuned", "iterations", "residual") or value is None or value == ():
+        return ""
+    if name == "converged":
+        return f"{'yes' if value else 'NO'}, after {facts['iterations']} iterations (residual {facts['residual']:.1e})"
+    if name == "penalties":
+        return ", ".join(
+            f"{key} {number:g}" + " (tuned)" * (key in facts.get("tuned", ())) for key, number in value.items()
+        )
+    if name == "feature_types":
+        return ", ".join(f"{count} {kind}" for kind, count in value.items())
+    if isinstance(value, dict):
+        numbers = sorted(value.values()) or [0]
+        spread = f"{numbers[0]:g} to {numbers[-1]:g}, median {numbers[len(numbers) // 2]:g}"
+        return spread if numbers[0] < numbers[-1] else f"{numbers[0]:g}"
+    if isinstance(value, list | tuple):
+        return f"{len(value)}: {listed(value, 3)}" if value else "0"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,75 @@
+"""Evaluations, explanations and comparisons as tables."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from .tables import TextTable, figure
+
+if TYPE_CHECKING:
+    from ..evaluation.report import Report
+    from ..experiments.comparison import Comparison
+
+
+def evaluation_tables(report: Report, source: str, per_label: bool) -> list[TextTable]:
+    title = f"{source}: ON THE MODEL'S OWN TRAINING ROWS, so too good" if report.on_training_rows else source
+    entries = f"{report.entries} {'hidden' if report.hidden_only else 'known'} entries"
+    footer = f"{report.rows} rows, {report.rows_ranked} ranked; {entries}; {report.convention} convention"
+    if report.rows_seen_in_training and not report.on_training_rows:
+        footer += f"; {report.rows_seen_in_training} rows have the features of a training row"
+    rows = [(name, figure(value)) for name, value in report.metrics.items()]
+    tables = [TextTable(title, ("metric", "value"), rows, footer=footer)]
+    if per_label:
+        columns = list(next(iter(report.per_label.values())))
+        by_label = [(label, *map(figure, figures.values())) for label, figures in report.per_label.items()]
+        tables.append(TextTable("By label", ("label", *columns), by_label))
+    return tables
+
+
+def explanation_tables(explanation: dict[str, Any]) -> list[TextTable]:
+    rows = []
+    for label, facts in explanation["labels"].items():
+        own = [(item["name"], f"{item['weight']:+.4g}") for item in facts["features"]] or [("", "")]
+        rows += [("" if k else f"{label} ({facts['n_features']})", *pair) for k, pair in enumerate(own)]
+    relations = [
+        (*item["labels"], f"{item['similarity']:+.3f}", f"{item['C']:.3g}") for item in explanation["relations"]
+    ]
+    return [
+        TextTable("Label-specific features", ("label (features used)", "feature", "weight"), rows, text_columns=2),
+        TextTable("Label relations", ("label", "label", "similarity", "C"), relations, text_columns=2),
+    ]
+
+
+def comparison_tables(comparison: Comparison, metrics: Sequence[str]) -> list[TextTable]:
+    return [_comparison_table(comparison, metric) for metric in metrics]
+
+
+def _comparison_table(comparison: Comparison, metric: str) -> TextTable:
+    grid, standing = comparison.grid, comparison.standings[metric]
+    rows = [
+        [
+            block,
+            *(
+                figure(mean) + ("" if math.isnan(std) else f" ± {std:.4f}")
+                for mean, std in zip(means, stds, strict=True)
+            ),
+        ]
+        for block, means, stds in zip(comparison.blocks, standing.mean.tolist(), standing.std.tolist(), strict=True)
+    ]
+    test = standing.test
+    rows.append(["mean", *map(figure, standing.mean.mean(axis=0).tolist())])
+    rows.append(["mean rank", *(figure(rank, 2) for rank in test.mean_ranks.tolist())])
+    if test.p_value is None:
+        footer = "The Friedman test needs two methods and two data sets."
+    else:
+        statistic = "all rankings agree" if test.friedman_f is None else f"F = {test.friedman_f:.2f}"
+        footer = (
+            f"Friedman test, N = {test.n}: {statistic}, p = {test.p_value:.2g}. "
+            f"Nemenyi critical difference at {comparison.alpha:g}: {test.critical_difference:.2f}."
+        )
+    rates = ", ".join(f"{rate:g}" for rate in grid.rates)
+    title = f"{metric} ({'higher' if grid.higher_is_better[metric] else 'lower'} is better), missing rate {rates}"
+    best = {(int(i), int(j) + 1) for i, j in zip(*standing.best.nonzero(), strict=True)}
+    return TextTable(title, ["data set", *grid.names], rows, best, footer)
