@@ -76,6 +76,8 @@ class SLRLSFClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
         X = validate_data(self, X, **_FEATURE_CHECKS)
         labels = list(map(str, y.columns)) if hasattr(y, "columns") else None
         Y = check_array(y, accept_sparse=True, ensure_all_finite="allow-nan", ensure_2d=False, input_name="y")
+        if not (np.isin(values := Y.data if hasattr(Y, "tocsr") else Y, (0, 1)) | np.isnan(values)).all():
+            raise ValueError("Unknown label type: y takes 1 for present, 0 for absent and NaN for unknown")
         features = list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
         options = {name: value for name, value in self.get_params().items() if name not in ("random_state", "n_jobs")}
         data = Dataset.from_arrays(X, Y, features, labels)

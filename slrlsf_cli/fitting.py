@@ -45,7 +45,7 @@ def train(
         else:
             tuning = run.tune()
         R = run.inward(soft_labels.R[:, label_order(soft_labels.labels, data.labels, "--soft-labels")])
-        if run.positive_only.any():
+        if run.assumed_absent.any():
             # These entries hold scores to rank by, not the targets that the method fits.
             R = np.where(_assumed_absent(run), _recovered(run, tuning), R)
         return run.model(tuning, R)
@@ -56,9 +56,9 @@ def recover(data: Dataset, *, jobs: int | None = None, monitor: Monitor = SILENT
     settings = Settings(**options)
     _require_soft_labels(settings)
     with training(data, settings, jobs, monitor) as run:
-        tuning = run.tune(every_fold=bool(run.positive_only.any()))
+        tuning = run.tune(every_fold=bool(run.assumed_absent.any()))
         R = _recovered(run, tuning)
-        if run.positive_only.any() and tuning.held_out:
+        if run.assumed_absent.any() and tuning.held_out:
             scores = np.empty_like(R)
             scores[tuning.held_out.rows] = tuning.held_out.scores
             R = np.where(_assumed_absent(run), np.tanh(scores / 2) if run.method.probabilistic else scores, R)
@@ -117,7 +117,7 @@ def _recovered(run: Training, tuning: Tuning) -> Array:
 
 
 def _assumed_absent(run: Training) -> Array:
-    return run.inward((run.data.Y == 0) & run.positive_only)
+    return run.inward((run.data.Y == 0) & run.assumed_absent)
 
 
 def _require_soft_labels(settings: Settings) -> None:

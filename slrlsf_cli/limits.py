@@ -5,7 +5,7 @@ from .errors import InputError
 LINE_CHARACTERS = 2**25
 ATTRIBUTES = 2_000_000
 TEXT_BYTES = 2**35
-EXPANSION = 1000
+EXPANSION = 500
 """A compressed file may unpack to this many times its size, or to `ALWAYS_UNPACKED` bytes if that is more."""
 ALWAYS_UNPACKED = 2**26
 XML_BYTES = 2**26

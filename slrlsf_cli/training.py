@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -30,7 +31,7 @@ _SINGLE_PRECISION_TOL = 1e-4
 
 
 def positive_only(Y: Array, unknown_as: str) -> Array:
-    """Which labels have their unknown entries fitted as absent."""
+    """Which labels were only ever ticked, so that an unknown entry most likely means absent."""
     n_present, n_absent = (Y > 0).sum(axis=0), (Y < 0).sum(axis=0)
     has_unknown: Array = n_present + n_absent < len(Y)
     if unknown_as != "auto":
@@ -47,15 +48,22 @@ class Training:
         self.data, self.settings, self.method, self._monitor = data, settings, method_for(settings), monitor
         if not data.Y.any():
             raise InputError(f"{data.source}: has no known label to learn from; label some rows, or check --labels")
-        self.positive_only = positive_only(data.Y, settings.unknown_as)
-        self._positive_only_names = tuple(data.labels[j] for j in np.flatnonzero(self.positive_only))
+        never_known: Array = ~data.Y.any(axis=0)
+        ticked_only = positive_only(data.Y, settings.unknown_as) & ~never_known
+        self._positive_only_names = tuple(compress(data.labels, ticked_only))
         if self._positive_only_names and settings.unknown_as == "auto":
             monitor.note(
                 f"{data.source}: positive-only labels, whose unknown entries are fitted as absent (--unknown-as "
                 f"unknown overrides this): {listed(self._positive_only_names)}"
             )
+        if never_known.any():
+            monitor.note(
+                f"{data.source}: known in no row, so never predicted: {listed(compress(data.labels, never_known))}"
+            )
+        self.assumed_absent = ticked_only | never_known
+        """The labels whose unknown entries are fitted as absent."""
         self._order = np.array(sorted(range(len(data.labels)), key=data.labels.__getitem__))
-        Y = self.inward(data.Y - ((data.Y == 0) & self.positive_only))
+        Y = self.inward(data.Y - ((data.Y == 0) & self.assumed_absent))
 
         self.encoder = Encoder.fit(data.features, settings.ignore, monitor)
         for what, n_rows in (("weights", len(self.encoder.means)), ("label correlations", 4 * len(data.labels))):

@@ -17,6 +17,9 @@ from .cells import Cells
 
 Kind = Literal["numeric", "nominal", "string", "date"]
 
+TRUTH = {"false": 0.0, "true": 1.0}
+"""The numbers that a spreadsheet means by these words."""
+
 
 class Attribute(NamedTuple):
     """A column. Unless it is numeric, a cell holds the index of its text in `values`."""
@@ -126,7 +129,7 @@ class Table:
             entries = order[bounds[j] : bounds[j + 1]]
             entries = entries[~np.isnan(values[entries])]
             numbers, codes = np.unique(values[entries], return_inverse=True)
-            spelling = {text_number(text): text for text in attribute.values}
+            spelling = {TRUTH.get(text.lower(), text_number(text)): text for text in attribute.values}
             texts = tuple(spelling.get(number, number_text(number)) for number in [0.0, *numbers.tolist()])
             attributes[j], values[entries] = Attribute(attribute.name, "nominal", texts), codes + 1
         return replace(self, attributes=tuple(attributes), cells=replace(self.cells, values=values))

@@ -151,8 +151,8 @@ def _refuse_mixtures(rows: Sequence[_Row]) -> None:
             other = first.setdefault((column, "" if column in _SHARED else row.texts["dataset"]), row)
             if other.texts[column] != value:
                 raise InputError(
-                    f"{row.place}: its {column} is {quoted(value)}, but {other.place} has {quoted(other.texts[column])}; "
-                    "such results cannot be compared"
+                    f"{row.place}: its {column} is {quoted(value)}, but {other.place} has "
+                    f"{quoted(other.texts[column])}; such results cannot be compared"
                 )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .. import limits
 from ..arrays import Array, Matrix, row_blocks
 from ..data.cells import Cells
 
@@ -41,7 +42,7 @@ class Scaler:
         np.minimum.at(low, cells.columns, cells.values)
         np.maximum.at(high, cells.columns, cells.values)
         # Filling unknown values with the mean can leave a constant column with a last digit that differs.
-        varies = high - low > 1e-14 * np.maximum(high, -low)
+        varies = high - low > 1e-14 * np.maximum(high, -low) + 1 / limits.MAGNITUDE
         columns = np.array(sorted(np.flatnonzero(varies).tolist(), key=names.__getitem__), int)
         share = count[columns] / n_rows
         density = share.mean() if len(columns) else 1.0

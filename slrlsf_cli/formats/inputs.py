@@ -1,6 +1,5 @@
 """Any file that slrlsf reads, by its content and suffix."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -28,9 +27,8 @@ def read(
 
     With `like`, the labels are those of that artifact or data set which the file has, and it need not name any itself.
     """
-    expected = None if like is None else like.labels
     with reading(path) as source:
-        return _expect(_content(source, ReadOptions(**options), expected, monitor), Dataset, source.name)
+        return _expect(_content(source, ReadOptions(**options), like, monitor), Dataset, source.name)
 
 
 def load(path: PathLike) -> Artifact:
@@ -88,7 +86,7 @@ def _expect(found: object, kind: type[Kind], name: str) -> Kind:
 
 
 def _content(
-    source: Source, options: ReadOptions, expected: Sequence[str] | None, monitor: Monitor
+    source: Source, options: ReadOptions, like: Artifact | Dataset | None, monitor: Monitor
 ) -> Dataset | Artifact:
     if source.suffix in ("xlsx", "xls", "ods"):
         raise InputError(f"{source.name}: is a workbook; save the sheet as CSV in UTF-8")
@@ -101,7 +99,7 @@ def _content(
     if data_format == "csv":
         from .csv.reader import read_csv
 
-        return read_csv(source, options, expected, monitor)
+        return read_csv(source, options, like, monitor)
     if data_format == "mat":
         from .matlab import read_mat
 
@@ -112,8 +110,8 @@ def _content(
         return read_libsvm(source, options)
 
     table, comments = read_arff(source, monitor)
-    if expected is not None and options.labels is None:
-        labels, how = [name for name in expected if name in table.position], "the artifact"
+    if like and like.labels and options.labels is None:
+        labels, how = [name for name in like.labels if name in table.position], "the artifact"
     elif found := mulan.find_labels(table, options.labels, source.path):
         labels, how = found
     else:

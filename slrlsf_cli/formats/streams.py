@@ -31,6 +31,18 @@ def stem_and_suffix(path: PathLike) -> tuple[str, str]:
     return plain.stem, plain.suffix[1:].lower()
 
 
+class _Counted(io.RawIOBase):
+    """Counts the bytes read, so that a file that unpacks to absurdly more is caught early."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.count = file, 0
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._file.read(size)
+        self.count += len(data)
+        return data
+
+
 @dataclass
 class Source:
     """An open input. `path` is None for standard input."""
@@ -38,7 +50,8 @@ class Source:
     name: str
     path: Path | None
     stream: Any
-    limit: int
+    packed: _Counted | None = None
+    """The file under the stream, if it is compressed."""
 
     @property
     def suffix(self) -> str:
@@ -90,9 +103,10 @@ class Source:
             raise self.error(line + chunk.count("\n", 0, fault), "this is not UTF-8 text; save the file as UTF-8")
 
     def _check_size(self, size: int) -> None:
-        if size > self.limit:
+        limit = limits.unpacked_limit(self.packed.count) if self.packed else limits.TEXT_BYTES
+        if size > limit:
             raise InputError(
-                f"{self.name}: its content passes the limit of {self.limit:,} bytes for this input; "
+                f"{self.name}: its content passes the limit of {limit:,} bytes for this input; "
                 "unpack it first if it is compressed, or else split it"
             )
 
@@ -106,12 +120,12 @@ def reading(path: PathLike) -> Iterator[Source]:
         raise InputError("standard input: nothing is piped in; name a file in place of -")
     try:
         with open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped) as file:
-            source = Source(name, None if piped else Path(path), file, limits.TEXT_BYTES)
+            source = Source(name, None if piped else Path(path), file)
             if not file.peek(1):
                 raise InputError(f"{name}: is empty" + ("; did the command before this one fail?" if piped else ""))
             if decompressor := _DECOMPRESSORS.get(file.peek(3)[:3]):
-                source.stream = decompressor(file)
-                source.limit = limits.unpacked_limit(os.fstat(file.fileno()).st_size or 2**20)
+                source.packed = _Counted(file)
+                source.stream = decompressor(source.packed)
             yield source
     except FileNotFoundError:
         raise InputError(f"{name}: no such file{_suggestion(Path(path))}") from None

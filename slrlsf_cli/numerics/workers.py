@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..errors import InputError
@@ -34,9 +35,12 @@ class Workers:
         if self._pool is None or len(items) < 2 or hasattr(self._thread, "in_pool"):
             return map(function, items)
 
+        on_error = np.geterr()
+
         def run(item: Item) -> Result:
             self._thread.in_pool = True
-            return function(item)
+            with np.errstate(**on_error):
+                return function(item)
 
         return self._pool.map(run, items)
 

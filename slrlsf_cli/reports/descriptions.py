@@ -52,7 +52,7 @@ def _describe_data(data: Dataset, head: int) -> dict[str, Any]:
         "labels_from": data.labels_from,
         "cardinality": cardinality,
         "density": cardinality / max(1, len(data.labels)),
-        "unknown_share": 1 - np.count_nonzero(data.Y) / max(1, data.Y.size),
+        "unknown_share": int(np.count_nonzero(data.Y == 0)) / max(1, data.Y.size),
         # The mean imbalance ratio of Charte et al. (2015), over labels that occur.
         "imbalance": float(np.mean(positives.max() / positives[positives > 0])) if positives.any() else None,
         "positives": dict(zip(data.labels, positives.tolist(), strict=True)),

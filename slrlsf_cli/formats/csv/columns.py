@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -10,24 +10,27 @@ import numpy as np
 from ... import limits
 from ...arrays import Array
 from ...data.cells import Cells
-from ...data.table import Attribute, Table, text_number
+from ...data.table import TRUTH, Attribute, Table, text_number
 from ...errors import InputError, listed, quoted
 from ..numbers import Verbatim, floats
 from ..options import ReadOptions
 from .sheet import Sheet, unprotect
 
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
-_TRUTH = {"true": 1, "yes": 1, "y": 1, "x": 1, "false": 0, "no": 0, "n": 0}
+_LABEL_WORDS = TRUTH | {"yes": 1, "y": 1, "x": 1, "no": 0, "n": 0}
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DRESSED_NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+−]?\d[\d.,'’\s]*[$€£¥%)-]?")
 _TAG_SEPARATORS = ";|,"
 
 
-def feature_table(sheet: Sheet, names: Sequence[str], options: ReadOptions) -> Table:
+def feature_table(
+    sheet: Sheet, names: Sequence[str], options: ReadOptions, numeric: Collection[str] | None = None
+) -> Table:
+    """If it is known which columns must be `numeric`, the others are never refused for looking so."""
     numbers = Numbers(sheet, [name for name in names if name not in options.ids], options.decimal)
     attributes, matrix, verbatim = [], np.empty((len(names), len(sheet.lines))), Verbatim()
     for j, name in enumerate(names):
-        if name in options.ids or (values := numbers.column(name)) is None:
+        if name in options.ids or (values := numbers.column(name, strict=numeric is None or name in numeric)) is None:
             attribute, matrix[j] = _text_column(name, sheet.column(name), is_id=name in options.ids)
         else:
             attribute, matrix[j] = Attribute(name), values
@@ -72,8 +75,8 @@ class Numbers:
             raise sheet.fault(*doubt, "this may be a fraction or thousands; give `slrlsf convert` --decimal . or ,")
         return "."
 
-    def column(self, name: str) -> Array | None:
-        """None if the column holds text."""
+    def column(self, name: str, strict: bool = True) -> Array | None:
+        """None if the column holds text. If `strict`, numbers with a stray text among them are refused."""
         texts = self._sheet.column(name)
         if not self._comma:
             values, wrong = floats(texts)
@@ -85,7 +88,7 @@ class Numbers:
         counts = Counter(texts)
         n_odd = sum(counts[text] for text in odd if not _DRESSED_NUMBER.fullmatch(text.strip()) or "-" in text[1:-1])
         n_filled = sum(count for text, count in counts.items() if text.strip().lower() not in _MISSING)
-        if 2 * n_odd < n_filled and (n_odd < n_filled / 10 or len(meaning) > n_filled / 2):
+        if strict and 2 * n_odd < n_filled and (n_odd < n_filled / 10 or len(meaning) > n_filled / 2):
             raise self._sheet.fault(
                 name,
                 odd[0],
@@ -103,8 +106,8 @@ class Numbers:
     def _number(self, text: str) -> float | None:
         if text.lower() in _MISSING:
             return np.nan
-        if text.lower() in ("true", "false"):
-            return float(text.lower() == "true")
+        if text.lower() in TRUTH:
+            return TRUTH[text.lower()]
         text = text.replace("−", "-")
         return text_number(text.translate({ord(","): ".", ord("."): ","}) if self._comma else text)
 
@@ -126,7 +129,7 @@ def label_column(sheet: Sheet, name: str) -> Array:
     meaning: dict[str, float | None] = {}
     for text in dict.fromkeys(texts):
         plain = text.strip().lower()
-        meaning[text] = None if plain in _MISSING - {"-", "none"} else _TRUTH.get(plain, 2)
+        meaning[text] = None if plain in _MISSING - {"-", "none"} else _LABEL_WORDS.get(plain, 2)
         if meaning[text] == 2:
             with suppress(ValueError):
                 meaning[text] = float(plain.replace(",", ".").replace("−", "-"))

@@ -11,8 +11,9 @@ from ...data.dataset import Dataset
 from ...data.table import Table
 from ...errors import InputError, listed, quoted
 from ...monitor import Monitor
-from ...results import Predictions
+from ...results import Model, Predictions
 from .. import mulan
+from ..artifacts import Artifact
 from ..npz import read_matrix
 from ..options import ReadOptions
 from ..streams import Source, reading
@@ -21,8 +22,11 @@ from .sheet import Sheet, read_sheet
 from .writer import PREDICTED
 
 
-def read_csv(source: Source, options: ReadOptions, expected: Sequence[str] | None, monitor: Monitor) -> Dataset:
-    """`expected` are the labels of a model, which stand in for the `labels` option."""
+def read_csv(source: Source, options: ReadOptions, like: Artifact | Dataset | None, monitor: Monitor) -> Dataset:
+    """`like` stands in for the `labels` option, and says which columns must be numeric."""
+    expected = like and like.labels
+    attributes = like.encoder.attributes if isinstance(like, Model) else ()
+    numeric = None if expected is None else {a.name for a in attributes if a.kind == "numeric"}
     sheet = read_sheet(source, options.delimiter, options.header_line)
     if lacking := [name for name in (*options.ids, options.tags) if name is not None and name not in sheet.names]:
         raise InputError(f"{source.name}: has no column {listed(lacking)}; its columns are {listed(sheet.names, 12)}")
@@ -38,7 +42,7 @@ def read_csv(source: Source, options: ReadOptions, expected: Sequence[str] | Non
         for j, name in enumerate(labels):
             Y[:, j] = label_column(sheet, name)
     taken = set(label_columns)
-    features = feature_table(sheet, [name for name in sheet.names if name not in taken], options)
+    features = feature_table(sheet, [name for name in sheet.names if name not in taken], options, numeric)
     if options.features is not None:
         features = _with_matrix(features, options)
     if clash := [name for name in labels if name in features.position]:
