@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +15,14 @@ from .data.dataset import Dataset
 from .data.fingerprints import digest, row_hashes
 from .errors import InputError, listed
 from .features.encoding import Encoder
-from .features.kernel import Kernel
+from .features.kernel import SHAPES, Kernel
 from .features.scaling import Scaler
 from .learning import thresholds
+from .learning.prior import relevance
 from .learning.task import Fit, Task, Tuning
 from .methods import method_for
 from .monitor import Monitor
 from .numerics.design import Design
-from .numerics.losses import sigmoid
 from .numerics.workers import Workers, working
 from .results import Model, Origin, Summary
 from .settings import Settings
@@ -48,7 +49,7 @@ class Training:
         self.data, self.settings, self.method, self._monitor = data, settings, method_for(settings), monitor
         if not data.Y.any():
             raise InputError(f"{data.source}: has no known label to learn from; label some rows, or check --labels")
-        never_known: Array = ~data.Y.any(axis=0)
+        never_known = np.count_nonzero(data.Y, axis=0) == 0
         ticked_only = positive_only(data.Y, settings.unknown_as) & ~never_known
         self._positive_only_names = tuple(compress(data.labels, ticked_only))
         if self._positive_only_names and settings.unknown_as == "auto":
@@ -96,30 +97,29 @@ class Training:
     def tune(self, every_fold: bool = False) -> Tuning:
         """Choose the penalties, and whether to keep kernel features."""
         rbf = self.settings.kernel == "rbf" and self.task.design.n_features > 0
-        linear = replace(self.task, every_fold=every_fold or self.settings.threshold == "f1", needs_error=rbf)
-        tuning = self.method.tune(linear)
-        if rbf:
-            self._add_kernel()
-            rival = self.method.tune(replace(linear, design=self.task.design))
-            if rival.error < tuning.error:
-                return replace(rival, kernel=True)
+        flags: dict[str, Any] = {"every_fold": every_fold or self.settings.threshold == "f1", "needs_error": rbf}
+        best = self.method.tune(replace(self.task, **flags))
+        linear = self.task
+        for shape in SHAPES if rbf else ():
+            kernel, task = self._with_kernel(linear, shape)
+            if (rival := self.method.tune(replace(task, **flags))).error < best.error:
+                best, self._kernel, self.task = replace(rival, kernel=shape), kernel, task
+        if rbf and not best.kernel:
             self._monitor.note(f"{self.data.source}: validation found no gain from kernel features; they are left out")
-            self.task, self._kernel = replace(self.task, design=linear.design), None
-        return tuning
+        return best
 
     def resume(self, tuning: Tuning) -> Tuning:
         """Take up the result of an earlier `tune` on the same data and settings."""
         if tuning.kernel:
-            self._add_kernel()
+            self._kernel, self.task = self._with_kernel(self.task, tuning.kernel)
         fits = tuning.start is None or len(tuning.start.theta) == self.task.design.n_features + 1
         return tuning if fits else replace(tuning, start=None)
 
-    def _add_kernel(self) -> None:
-        design = self.task.design
-        X = design.parts[0]
-        self._kernel = Kernel.fit(X, self.settings.seed)
-        wider = Design([X, self._kernel.transform(X)], len(self._order), design.workers)
-        self.task = replace(self.task, design=wider)
+    def _with_kernel(self, linear: Task, shape: tuple[float, float]) -> tuple[Kernel, Task]:
+        X = linear.design.parts[0]
+        kernel = Kernel.fit(X, relevance(linear), shape, self.settings.seed)
+        design = Design([X, kernel.transform(X)], len(self._order), linear.design.workers)
+        return kernel, replace(linear, design=design, unit=linear.unit * (1 + shape[1] ** 2 / 2))
 
     def model(self, tuning: Tuning, R: Array | None = None) -> Model:
         """Fit at the tuned penalties. R is in the task's order of labels."""
@@ -175,9 +175,8 @@ class Training:
             return np.full(len(self._order), 0.5)
         rows, scores = tuning.held_out or (slice(None), task.design.forward(fit.solution.theta))
         scores, Y = scores.astype(float), task.Y[rows]
-        common = 0.0 if probabilistic else thresholds.least_hamming(scores, Y)
-        linear = thresholds.best_f1(scores, Y, common) if f1 else np.full(len(self._order), common)
-        return sigmoid(linear) if probabilistic else linear
+        common = 0.5 if probabilistic else thresholds.least_hamming(scores, Y)
+        return thresholds.best_f1(scores, Y, common, probabilistic) if f1 else np.full(len(self._order), common)
 
 
 def _typical_squared_length(variances: Array) -> float:

@@ -143,6 +143,8 @@ def test_best_correlation_agrees_with_a_general_optimiser():
 
 def test_nystrom_features_reproduce_the_kernel():
     X = np.random.default_rng(0).standard_normal((40, 3))
-    kernel = Kernel.fit(X, 0)
+    kernel = Kernel.fit(X, np.array([1, 2, 0.5]), (1.5, 1), 0)
     products = kernel.transform(X) @ kernel.transform(X).T
-    assert_allclose(products / products[0, 0], np.exp(-kernel.gamma * np.square(X[:, None] - X).sum(axis=2)), atol=1e-3)
+    assert_allclose(
+        products / products[0, 0], np.exp(-np.square(kernel.stretch * (X[:, None] - X)).sum(axis=2)), atol=1e-3
+    )

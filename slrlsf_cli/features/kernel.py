@@ -12,30 +12,38 @@ from ..numerics.graph import Distances
 
 _LANDMARKS = 1000
 _MOST_ENTRIES = 2**27
-_SHARPNESS = 1.5
-_GAIN = 2.0
-"""Of these features over the linear ones, which makes the penalty lighter on them."""
+
+SHAPES = ((1.5, 1.5), (3.0, 8.0))
+"""Validation picks one: a gentle correction to the linear model, or a sharp kernel that leads it.
+
+Each is γ times the mean squared distance, and the size of these features against the linear ones.
+"""
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """Maps a row x to exp(−γ‖x − landmark‖²) for each landmark, times `projection`."""
+    """Maps a row x to exp(−‖stretch·x − landmark‖²) for each landmark, times `projection`."""
 
     landmarks: Matrix
-    gamma: float
+    stretch: Array
+    """For each feature."""
     projection: Array
 
     @classmethod
-    def fit(cls, X: Matrix, seed: int) -> Kernel:
+    def fit(cls, X: Matrix, relevance: Array, shape: tuple[float, float], seed: int) -> Kernel:
+        """Features count in the distance by their `relevance`."""
+        sharpness, gain = shape
         n_rows = X.shape[0]
         count = min(n_rows, _LANDMARKS, max(50, _MOST_ENTRIES // n_rows))
-        landmarks = X[np.sort(np.random.default_rng(seed).choice(n_rows, count, replace=False))].astype(np.float64)
+        chosen = X[np.sort(np.random.default_rng(seed).choice(n_rows, count, replace=False))]
+        landmarks = _stretched(chosen, relevance.astype(np.float64))
         distances = Distances(landmarks)(landmarks)
-        gamma = _SHARPNESS / (float(distances.mean()) or 1)
+        gamma = sharpness / (float(distances.mean()) or 1)
         strengths, directions = np.linalg.eigh(np.exp(-gamma * distances))
         kept = strengths > 1e-6 * strengths[-1]
-        size = _GAIN * np.sqrt(distances.mean() / 2)
-        return cls(landmarks, gamma, directions[:, kept] * (size / np.sqrt(strengths[kept])))
+        size = gain * np.sqrt(distances.mean() / 2)
+        stretch = np.sqrt(gamma) * relevance.astype(np.float64)
+        return cls(_stretched(chosen, stretch), stretch, directions[:, kept] * (size / np.sqrt(strengths[kept])))
 
     @cached_property
     def _distances(self) -> Distances:
@@ -45,9 +53,13 @@ class Kernel:
         features = np.empty((X.shape[0], self.projection.shape[1]), X.dtype)
         projection = self.projection.astype(X.dtype)
         for rows in row_blocks(len(features), len(projection), cells=2**21):
-            features[rows] = np.exp(-self.gamma * self._distances(X[rows])).astype(X.dtype) @ projection
+            features[rows] = np.exp(-self._distances(_stretched(X[rows], self.stretch))).astype(X.dtype) @ projection
         return features
 
     def weighted(self, W: Array) -> Kernel:
         """The map straight to scores, given the weights of these features."""
         return replace(self, projection=self.projection @ W)
+
+
+def _stretched(X: Matrix, factors: Array) -> Matrix:
+    return X * factors if isinstance(X, np.ndarray) else X.multiply(factors[None, :]).tocsr()

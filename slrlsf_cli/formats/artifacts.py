@@ -128,7 +128,6 @@ def _pack_model(model: Model) -> tuple[Meta, dict[str, Any]]:
         "left_out": model.left_out,
         "scale": scaler.kind,
         "sparse": scaler.sparse,
-        "kernel_gamma": kernel and kernel.gamma,
     }
     arrays = {
         "W": model.W,
@@ -149,6 +148,7 @@ def _pack_model(model: Model) -> tuple[Meta, dict[str, Any]]:
         landmarks = Cells.from_matrix(kernel.landmarks)
         arrays |= {
             "kernel_weights": kernel.projection,
+            "kernel_stretch": kernel.stretch,
             "landmark_rows": landmarks.rows(),
             "landmark_columns": landmarks.columns,
             "landmark_values": landmarks.values,
@@ -168,7 +168,7 @@ def _unpack_model(meta: Meta, field: _Fields) -> Model:
         raise ValueError("its preprocessing does not match its features")
     scaler = Scaler(meta["scale"], columns, weights, knots, field("scale_levels", "ranked", "knots"), meta["sparse"])
     kernel = None
-    if meta["kernel_gamma"] is not None:
+    if "kernel_weights" in field:
         projection = field("kernel_weights", "landmarks", "labels")
         landmarks = Cells.from_unordered(
             field.indices("landmark_rows", "entries", len(projection)),
@@ -177,7 +177,7 @@ def _unpack_model(meta: Meta, field: _Fields) -> Model:
             (len(projection), len(columns)),
         )
         kernel = Kernel(
-            landmarks.csr() if scaler.sparse else landmarks.dense(), float(meta["kernel_gamma"]), projection
+            landmarks.csr() if scaler.sparse else landmarks.dense(), field("kernel_stretch", "used"), projection
         )
     summary: Meta = {
         name: tuple(value) if isinstance(value, list) else value for name, value in meta["summary"].items()
@@ -226,7 +226,8 @@ def _unpack_soft_labels(meta: Meta, field: _Fields) -> SoftLabels:
         held_out = HeldOut(field.indices("held_out_rows", "held", len(R)), field("held_out_scores", "held", "labels"))
     if found := meta["tuning"]:
         penalties = Settings(**{name: found["penalties"][name] for name in method_for(settings).penalties})
-        tuning = Tuning(penalties.given_penalties, tuple(found["tuned"]), 0.0, start, held_out, bool(found["kernel"]))
+        shape = found["kernel"] and (float(found["kernel"][0]), float(found["kernel"][1]))
+        tuning = Tuning(penalties.given_penalties, tuple(found["tuned"]), 0.0, start, held_out, shape)
     known = field("known", "rows", "labels", kinds="biu").astype(bool) if "known" in field else None
     cut = None if meta["cut"] is None else float(meta["cut"])
     return SoftLabels(field.labels(), R, known, _origin(meta["origin"]), meta["label_digest"], settings, tuning, cut)

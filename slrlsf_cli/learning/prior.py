@@ -36,7 +36,7 @@ def learn_prior(task: Task) -> Prior:
     design = task.design
     if task.settings.prior == "flat" or task.settings.scale == "none" or not design.n_features:
         return FLAT
-    leniency = task.floats(_leniency(task))[:, None]
+    leniency = task.floats(relevance(task))[:, None]
     n_topics = min(_TOPICS, design.n_features // 3, design.n_rows // 3)
     if not (task.wordy and n_topics):
         return Prior(1 / leniency)
@@ -49,7 +49,7 @@ def learn_prior(task: Task) -> Prior:
     return Prior(1 / leniency, directions[1:], _TOPIC_SHARE)
 
 
-def _leniency(task: Task) -> Array:
+def relevance(task: Task) -> Array:
     """A damped mean, over labels, of each feature's χ² statistic; 1 on average."""
     n_present, n_known = (task.Y > 0).sum(axis=0), (task.Y != 0).sum(axis=0)
     share = task.floats((n_present + 0.5) / (n_known + 1))

@@ -67,8 +67,8 @@ class Tuning:
     """On held-out rows."""
     start: Solution | None = None
     held_out: HeldOut | None = None
-    kernel: bool = False
-    """Whether the design has kernel features."""
+    kernel: tuple[float, float] | None = None
+    """The shape of the kernel whose features the design has, if any."""
 
 
 @dataclass(frozen=True, eq=False)

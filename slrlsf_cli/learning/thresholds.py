@@ -4,6 +4,9 @@ import numpy as np
 
 from ..arrays import Array, row_blocks
 
+_LEAST_PROBABILITY = 0.05
+"""Below this, a rare label gains next to no F1 for a flood of false alarms."""
+
 
 def _cuts(scores: Array, present: Array) -> tuple[Array, Array, Array]:
     """A threshold just below each present score, with the true and false positives that it gives."""
@@ -24,13 +27,21 @@ def least_hamming(scores: Array, Y: Array) -> float:
     return float(thresholds[gain.argmax()] if gain.max(initial=0) > 0 else scores.max() + 1e-3)
 
 
-def best_f1(scores: Array, Y: Array, fallback: float) -> Array:
-    """For each label, the threshold with the best F1 on known entries; `fallback` if it is never present."""
-    chosen = np.full(Y.shape[1], fallback)
+def best_f1(scores: Array, Y: Array, common: float, probabilistic: bool) -> Array:
+    """For each label, a threshold that favours F1 on known entries; `common` if it is never present.
+
+    For probabilities the best threshold is half the best F1 (Lipton, Elkan and Naryanaswamy, 2014), which a few
+    positives estimate far better than they do the cut itself.
+    """
+    chosen = np.full(Y.shape[1], common)
     for label in np.flatnonzero((Y > 0).any(axis=0)):
         known = Y[:, label] != 0
         thresholds, hits, false_alarms = _cuts(scores[known, label], Y[known, label] > 0)
-        chosen[label] = thresholds[np.argmax(hits / (len(hits) + hits + false_alarms))]
+        f1 = 2 * hits / (len(hits) + hits + false_alarms)
+        if probabilistic:
+            chosen[label] = max(f1.max() / 2, _LEAST_PROBABILITY)
+        elif f1.max() > 2 * _LEAST_PROBABILITY:
+            chosen[label] = thresholds[f1.argmax()]
     return chosen
 
 

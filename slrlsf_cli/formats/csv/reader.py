@@ -24,7 +24,7 @@ from .writer import PREDICTED
 
 def read_csv(source: Source, options: ReadOptions, like: Artifact | Dataset | None, monitor: Monitor) -> Dataset:
     """`like` stands in for the `labels` option, and says which columns must be numeric."""
-    expected = like and like.labels
+    expected = like.labels if like else None
     attributes = like.encoder.attributes if isinstance(like, Model) else ()
     numeric = None if expected is None else {a.name for a in attributes if a.kind == "numeric"}
     sheet = read_sheet(source, options.delimiter, options.header_line)
