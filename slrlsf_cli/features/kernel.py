@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Matrix, row_blocks
 from ..numerics.graph import Distances
 
-_LANDMARKS = 1000
+_LANDMARKS = 2000
 _MOST_ENTRIES = 2**27
 
 SHAPES = ((1.5, 1.5), (3.0, 8.0))

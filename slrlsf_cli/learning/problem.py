@@ -40,6 +40,10 @@ class Problem:
             self._stopping = replace(self._stopping, tol=max(settings.tol, _ROUGH_TOL), max_iter=most, certify=False)
 
     def elastic_net(self, l1: Array | float, ridge: Array | float) -> ElasticNet:
+        design = self.task.design
+        if len(design.parts) > 1:
+            # Kernel features have no names, so nothing is gained by selecting among them.
+            l1 = l1 * self.task.floats(np.arange(design.n_features) < design.parts[0].shape[1])[:, None]
         return ElasticNet(l1, ridge, self.task.support)
 
     def objective(self, l1: float, ridge: float) -> Objective:

@@ -1,0 +1,39 @@
+"""Print the tables of docs/performance.md. Run it on an idle machine.
+
+usage: run.py DATA [SECTION...]
+
+DATA has a folder for each MULAN set, with NAME-train.arff, NAME-test.arff and an XML.
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import accuracy
+import fits
+import scale
+import speed
+from harness import in_scratch_folder
+
+SECTIONS = {
+    section.__name__: section
+    for section in (
+        accuracy.accuracy,
+        accuracy.suspects,
+        speed.train,
+        speed.methods,
+        fits.fits,
+        speed.reading,
+        speed.pipeline,
+        speed.converting,
+        scale.commands,
+        scale.scale,
+    )
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(SECTIONS):
+        sys.exit(f"{__doc__}\nSections: {', '.join(SECTIONS)}")
+    root = Path(sys.argv[1]).resolve()
+    for name in sys.argv[2:] or SECTIONS:
+        in_scratch_folder(partial(SECTIONS[name], root))

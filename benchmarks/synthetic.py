@@ -1,0 +1,28 @@
+"""Seeded data sets of any shape, whose labels depend on their features."""
+
+import numpy as np
+from scipy import sparse
+
+import slrlsf_cli as slr
+
+
+def words(n_rows: int, n_features: int, n_labels: int, per_row: int) -> slr.Dataset:
+    """Sparse 0/1 features with the skew of a vocabulary."""
+    rng = np.random.default_rng(0)
+    frequency = 1 / (np.arange(n_features) + 20)
+    columns = rng.choice(n_features, n_rows * per_row, p=frequency / frequency.sum()).astype(np.int32)
+    X = sparse.csr_array((np.ones(len(columns)), columns, np.arange(n_rows + 1) * per_row), (n_rows, n_features))
+    X.sum_duplicates()
+    X.data[:] = 1
+    return _labelled(X, n_labels)
+
+
+def embeddings(n_rows: int, n_features: int, n_labels: int) -> slr.Dataset:
+    return _labelled(np.random.default_rng(0).standard_normal((n_rows, n_features)).round(5), n_labels)
+
+
+def _labelled(X: np.ndarray | sparse.csr_array, n_labels: int) -> slr.Dataset:
+    rng = np.random.default_rng(1)
+    scores = X @ (rng.standard_normal((X.shape[1], n_labels)) * (rng.random((X.shape[1], n_labels)) < 0.1))
+    scores = 1.5 * (scores - scores.mean(axis=0)) / scores.std(axis=0) - np.linspace(1.5, 5.5, n_labels)
+    return slr.Dataset.from_arrays(X, scores + rng.logistic(size=scores.shape) > 0)
