@@ -50,11 +50,13 @@ def predict(
 def linear_scores(model: Model, table: Table, monitor: Monitor = SILENT) -> Array:
     limits.check_cells(table.source, "a matrix of scores", table.n_rows, len(model.labels))
     cells, W = model.encoder.encode(table, monitor), model.W[model.scaler.columns]
-    scores = np.empty((table.n_rows, len(model.labels)))
+    # Weights that were fitted in single precision have no more digits to give.
+    scores: Array = np.empty((table.n_rows, len(model.labels)), model.scaler.precision(model.settings.tol))
     width = len(cells.values) / cells.n_rows if model.scaler.sparse else cells.n_columns
     for rows in row_blocks(table.n_rows, width + len(model.labels), cells=2**20):
         X = model.scaler.matrix(cells.between(rows))
-        linear = X @ W + model.b
+        linear = X @ W
+        linear += model.b
         if model.kernel is not None:
             linear += model.kernel.transform(X)
         scores[rows] = linear

@@ -28,7 +28,6 @@ from .results import Model, Origin, Summary
 from .settings import Settings
 
 _POSITIVE_ONLY_SHARE = 0.9
-_SINGLE_PRECISION_TOL = 1e-4
 
 
 def positive_only(Y: Array, unknown_as: str) -> Array:
@@ -73,8 +72,7 @@ class Training:
         self.scaler = Scaler.fit(cells, self.encoder.column_names, settings.scale)
         if not len(self.scaler.columns):
             monitor.note(f"{data.source}: no feature varies, so the model gives every row the same scores")
-        single = self.scaler.normalises and settings.tol >= _SINGLE_PRECISION_TOL
-        design = Design([self.scaler.matrix(cells, np.float32 if single else np.float64)], Y.shape[1], workers)
+        design = Design([self.scaler.matrix(cells, self.scaler.precision(settings.tol))], Y.shape[1], workers)
         unit = 1.0 if self.scaler.normalises else _typical_squared_length(design.variances)
         self.task = Task(design, Y, settings, monitor, unit, wordy=self.scaler.kind == "text")
         self._kernel: Kernel | None = None

@@ -95,6 +95,8 @@ def test_numbers_are_read_exactly(here):
     ]
     data = slr.read(written("n.arff", HEAD + "".join(f"{text},x,1\n" for text in texts)))
     assert data.features.cells.dense()[:, 0].tolist() == list(map(float, texts))
+    slr.save(data, "out.arff")
+    assert content(slr.read("out.arff")) == content(data)
 
 
 @pytest.mark.parametrize("sparse", [False, True])

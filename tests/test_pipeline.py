@@ -151,7 +151,7 @@ def test_predict_needs_no_labels_and_names_what_is_extra_or_lacking(trained, mod
     Path("new.xml").unlink()
     done = run("predict", "model.npz", "new.arff", "-o", "scores.npz")
     assert "new tag" in done.stderr
-    assert slr.load("scores.npz").scores == pytest.approx(slr.predict(model, tracks_test).scores)
+    assert slr.load("scores.npz").scores == pytest.approx(slr.predict(model, tracks_test).scores, abs=1e-6)
     slr.save(slr.Dataset(table.without(["tempo"]), tracks_test.labels, tracks_test.Y), "short.arff")
     assert "'tempo'" in refused("predict", "model.npz", "short.arff")
 

@@ -98,7 +98,7 @@ def test_spelling_order_and_threads_change_nothing(here, density):
 
 
 def test_a_rows_scores_do_not_depend_on_other_rows(model, tracks_test):
-    assert_allclose(scores(model, tracks_test.take_rows(np.array([7]))), scores(model, tracks_test)[[7]])
+    assert_allclose(scores(model, tracks_test.take_rows(np.array([7]))), scores(model, tracks_test)[[7]], rtol=1e-5)
 
 
 @pytest.mark.parametrize("scale", ["none", "text", "rank", "standard", "minmax"])

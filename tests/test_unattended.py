@@ -237,7 +237,7 @@ def test_models_of_format_1_predict_as_they_did(name):
     folder = DATA / "format-1"
     run("predict", folder / f"{name}.npz", folder / "data.arff", "-o", "now.npz")
     now, then = slr.load("now.npz"), slr.load(folder / f"{name}-predictions.npz")
-    assert now.scores == pytest.approx(then.scores, abs=1e-9)
+    assert now.scores == pytest.approx(then.scores, abs=1e-5)
     assert (now.predictions.tolist(), now.origin, now.on_training_rows) == (
         then.predictions.tolist(),
         then.origin,

@@ -47,10 +47,15 @@ class Cells:
             matrix.sum_duplicates()
             matrix.eliminate_zeros()
             return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data, matrix.shape[1])
-        stored = matrix != 0
-        starts = np.concatenate([[0], np.cumsum(stored.sum(axis=1))])
-        columns = np.broadcast_to(np.arange(matrix.shape[1], dtype=np.int32), matrix.shape)[stored]
-        return cls(starts, columns, matrix[stored].astype(np.float64, copy=False), matrix.shape[1])
+        parts, width = [], matrix.shape[1]
+        for rows in row_blocks(len(matrix), width):
+            flat = matrix[rows].ravel()
+            stored = np.flatnonzero(flat != 0)
+            firsts = np.arange(rows.stop - rows.start + 1) * width
+            starts = np.searchsorted(stored, firsts)
+            columns = (stored - np.repeat(firsts[:-1], np.diff(starts))).astype(np.int32)
+            parts.append(cls(starts, columns, flat.take(stored).astype(np.float64, copy=False), width))
+        return cls.stack(parts)
 
     @classmethod
     def stack(cls, parts: Sequence[Cells]) -> Cells:
@@ -94,14 +99,16 @@ class Cells:
         """These distinct columns, in this order."""
         if np.array_equal(columns, np.arange(self.n_columns)):
             return self
-        place = np.full(self.n_columns, -1)
+        place = np.full(self.n_columns, -1, np.int32)
         place[np.asarray(columns, dtype=int)] = np.arange(len(columns))
+        ascending = (np.diff(columns) > 0).all()
         parts = []
         for _, block in self.blocks():
-            moved = place[block.columns]
+            moved = place.take(block.columns)
             kept = np.flatnonzero(moved >= 0)
-            shape = (block.n_rows, len(columns))
-            parts.append(Cells.from_unordered(block.rows()[kept], moved[kept], block.values[kept], shape))
+            part = Cells(np.searchsorted(kept, block.starts), moved.take(kept), block.values.take(kept), len(columns))
+            shape = (part.n_rows, part.n_columns)
+            parts.append(part if ascending else Cells.from_unordered(part.rows(), part.columns, part.values, shape))
         return Cells.stack(parts)
 
     def beside(self, right: Cells) -> Cells:

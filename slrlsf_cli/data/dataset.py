@@ -86,7 +86,7 @@ def signs(values: Array) -> Array:
 
 def zero_one(Y: Array) -> Array:
     """From +1, −1 and 0 to 1, 0 and NaN."""
-    return np.array([np.nan, 1, 0], np.float32)[Y]
+    return np.array([np.nan, 1, 0], np.float32).take(Y)
 
 
 def _label_matrix(table: Table) -> Array:

@@ -21,18 +21,22 @@ def mask(data: Dataset, rate: float, *, scheme: str = "uniform", seed: int = 0) 
     check_masking(rate, scheme)
     rng = np.random.default_rng(seed)
     Y = data.Y.copy()
+    flat = Y.reshape(-1)
 
     def hide(entries: Array, candidates: Array, keep: int = 0) -> None:
-        where = np.flatnonzero(candidates)
-        lots = rng.random(len(where))
-        if (count := min(round(rate * len(where)), len(where) - keep)) > 0:
-            entries[where[lots <= np.partition(lots, count - 1)[count - 1]]] = 0
+        """Each entry draws a lot, and the candidates with the highest are hidden."""
+        lots = rng.integers(1, 2**32, len(entries), np.uint32) * candidates
+        available = int(np.count_nonzero(candidates))
+        if (count := min(round(rate * available), available - keep)) > 0:
+            cut = np.partition(lots, -count)[-count]
+            entries *= lots <= cut
+            entries[np.flatnonzero(lots == cut)[: count - np.count_nonzero(lots > cut)]] = 0
 
     if scheme == "uniform":
-        hide(Y.reshape(-1), Y != 0)
+        hide(flat, flat != 0)
     elif scheme == "positives":
         Y[Y < 0] = 0
-        hide(Y.reshape(-1), Y > 0)
+        hide(flat, flat > 0)
     else:
         for column in Y.T:
             hide(column, column > 0, keep=1)

@@ -164,7 +164,7 @@ def require_distinct(names: Iterable[str], source: str) -> None:
 
 
 def number_text(value: float) -> str:
-    """The shortest text that reads back as exactly this number."""
+    """A text with the fewest digits that reads back as exactly this number."""
     return repr(value).removesuffix(".0")
 
 

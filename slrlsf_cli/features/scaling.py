@@ -15,6 +15,7 @@ _TEXT_DENSITY = 0.3
 _MEASUREMENT_DENSITY = 0.75
 _SPARSE_PRODUCT_DENSITY = 0.1
 _IDF_POWER = 0.7
+_SINGLE_PRECISION_TOL = 1e-4
 _KNOTS = 33
 _BLOCK = 2**21
 
@@ -66,6 +67,10 @@ class Scaler:
     def normalises(self) -> bool:
         """Whether rows come out with about unit length."""
         return self.kind in ("text", "rank")
+
+    def precision(self, tol: float) -> type:
+        """Single precision is twice as fast, and enough for normalised rows at the usual tolerance."""
+        return np.float32 if self.normalises and tol >= _SINGLE_PRECISION_TOL else np.float64
 
     def matrix(self, cells: Cells, dtype: type = np.float64) -> Matrix:
         if self.sparse:

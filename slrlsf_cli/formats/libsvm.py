@@ -12,10 +12,10 @@ import numpy as np
 from .. import limits
 from ..data.cells import Cells
 from ..data.dataset import Dataset
-from ..data.table import Table, column_names, number_text
+from ..data.table import Table, column_names
 from ..errors import InputError, require_extra
 from . import mulan
-from .numbers import numeric_cells
+from .numbers import number_texts, numeric_cells
 from .options import ReadOptions
 from .streams import Source
 
@@ -77,4 +77,4 @@ def write_libsvm(data: Dataset, file: IO[bytes]) -> None:
         layout = io.BytesIO()
         dump_svmlight_file(pattern.csr(), data.Y[span] > 0, layout, zero_based=False, multilabel=True)
         template = layout.getvalue().decode().replace(":1", ":%s")
-        file.write((template % tuple(map(number_text, values[order].tolist()))).encode())
+        file.write((template % tuple(number_texts(values[order]))).encode())

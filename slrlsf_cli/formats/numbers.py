@@ -24,6 +24,27 @@ def floats(texts: Sequence[str]) -> tuple[Array, int | None]:
     return np.zeros(len(texts)), wrong
 
 
+def number_texts(values: Array) -> Array:
+    """`number_text` of each value. Those of up to six digits before the point and nine after are spelled in bulk."""
+    scaled = np.rint(np.abs(values) * 1e9)
+    short = (scaled < 1e15) & (scaled / 1e9 == np.abs(values))
+    whole, fraction = (part.astype(np.uint32) for part in np.divmod(scaled[short].astype(np.int64), 10**9))
+    # A row for each place: the sign, six digits, the point, nine digits and a space. Unused places stay 0.
+    places = np.zeros((18, len(whole)), np.uint8)
+    places[0], places[7], places[17] = (values[short] < 0) * ord("-"), (fraction > 0) * ord("."), ord(" ")
+    for place in range(6, 0, -1):
+        places[place] = (whole - whole // 10 * 10 + ord("0")) * ((whole > 0) | (place == 6))
+        whole //= 10
+    for place, unit in enumerate(10**k for k in range(8, -1, -1)):
+        digit = fraction // unit
+        places[8 + place] = (digit + ord("0")) * (fraction > 0)
+        fraction -= digit * unit
+    texts = np.empty(len(values), object)
+    texts[short] = np.fromiter(places.T.tobytes().translate(None, b"\0").decode().split(), object, len(whole))
+    texts[~short] = np.fromiter(map(number_text, values[~short].tolist()), object)
+    return texts
+
+
 class Verbatim:
     """Gathers the integers that a float would not give back as written: 007, or an id of 19 digits."""
 
@@ -48,51 +69,60 @@ def _unsigned(texts: Sequence[str]) -> Iterator[str]:
 
 
 class Speller:
-    """Spells the cells of a table, each distinct value once."""
+    """Spells the cells of a table, each after its column's prefix if there are any."""
 
-    def __init__(self, table: Table, quote: Callable[[str], str], unknown: str) -> None:
-        self._table, self._unknown = table, unknown
+    def __init__(self, table: Table, quote: Callable[[str], str], unknown: str, prefixes: Sequence[str] = ()) -> None:
+        self._table = table
         self._always = np.flatnonzero(
             [a.kind in ("string", "date") or a.name in table.verbatim for a in table.attributes]
         )
+        self._prefixes = np.array(prefixes or [""] * len(table.attributes), object)
+        self._prefixed = bool(prefixes)
         spelled = {text: quote(text) for text in {text for item in table.attributes for text in item.values}}
-        self._of_slot = np.array(
-            [
-                # A date that a sparse row left out has no text.
-                unknown if item.kind == "date" and not text else spelled[text] if item.values else "0"
-                for item in table.attributes
-                for text in item.values or ("",)
-            ],
-            object,
-        )
+        # Each attribute's texts come after one for an unknown value.
+        texts = []
+        for item, prefix in zip(table.attributes, self._prefixes.tolist(), strict=True):
+            # A date that a sparse row left out has no text.
+            own = [unknown if item.kind == "date" and not text else spelled[text] for text in item.values] or ["0"]
+            texts += [prefix + text for text in (unknown, *own)]
+        self._texts = np.array(texts, object)
+        self._firsts = table.first_slot[:-1] + np.arange(1, len(table.attributes) + 1)
 
     def entries(self, first_row: int, rows: Array, columns: Array, values: Array) -> Array:
         """The text of these cells, whose rows count from `first_row`."""
         table = self._table
-        texts = self._of_slot[table.slots(columns, values)]
-        numeric = np.flatnonzero(table.numeric[columns])
-        distinct, which = np.unique(values[numeric], return_inverse=True)
-        texts[numeric] = np.array(list(map(number_text, distinct.tolist())), object)[which]
-        texts[np.isnan(values)] = self._unknown
+        numeric = np.flatnonzero(table.numeric.take(columns) & ~np.isnan(values))
+        codes = np.fmax(values, -1)
+        codes[numeric] = 0
+        texts = self._texts.take(self._firsts.take(columns) + codes.astype(int))
+        numbers = number_texts(values[numeric])
+        texts[numeric] = self._prefixes[columns[numeric]] + numbers if self._prefixed else numbers
         for name, verbatim in table.verbatim.items():
             places = np.flatnonzero(columns == table.position[name])
             written = verbatim[first_row + rows[places]]
             kept = written.astype(bool)
-            texts[places[kept]] = written[kept]
+            texts[places[kept]] = self._prefixes[table.position[name]] + written[kept]
         return texts
 
     def dense_blocks(self) -> Iterator[list[list[str]]]:
         """The text of every cell, in blocks of rows."""
-        omitted = self._of_slot[self._table.first_slot[:-1]]
+        omitted = self._texts[self._firsts]
         for span, block in self._table.cells.blocks(len(omitted)):
-            rows, columns, values = self.spelled_entries(block)
-            texts = np.tile(omitted, (block.n_rows, 1))
-            texts[rows, columns] = self.entries(span.start, rows, columns, values)
-            yield texts.tolist()
+            rows, columns, values = block.entries_with_zeros(self._always)
+            texts = np.tile(omitted, block.n_rows)
+            texts[rows * len(omitted) + columns] = self.entries(span.start, rows, columns, values)
+            yield texts.reshape(block.n_rows, -1).tolist()
 
-    def spelled_entries(self, block: Cells) -> tuple[Array, Array, Array]:
-        """The cells that even a sparse row must spell: Weka misreads a string or date that is left out."""
-        return block.entries_with_zeros(self._always)
+    def sparse_blocks(self) -> Iterator[Iterator[list[str]]]:
+        """The cells that are not zero, and every string and date, since Weka misreads one that is left out."""
+        for span, block in self._table.cells.blocks():
+            rows, columns, values = block.entries_with_zeros(self._always)
+            if len(values) > len(block.values):
+                order = np.lexsort((columns, rows))
+                rows, columns, values = rows[order], columns[order], values[order]
+            texts = self.entries(span.start, rows, columns, values).tolist()
+            bounds = np.searchsorted(rows, np.arange(block.n_rows + 1)).tolist()
+            yield map(texts.__getitem__, map(slice, bounds, bounds[1:]))
 
 
 def numeric_cells(table: Table, target: str) -> Cells:

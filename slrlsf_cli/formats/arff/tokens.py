@@ -137,12 +137,15 @@ class Tokens:
         Up to 15 digits make an exact integer, and one division by an exact power of ten rounds it correctly
         (Clinger, 1990). Integers with a leading zero are left to the caller, which keeps their spelling.
         """
-        size = np.minimum(lengths, 255).astype(np.uint8)
+        size = np.minimum(lengths, _EXACT_DIGITS + 3).astype(np.uint8)
+        longest = int(size.max(initial=0, where=size <= _EXACT_DIGITS + 2))
+        # Each further byte costs a pass over all tokens, so a few long ones are done apart.
+        usual = next((k for k in range(1, longest) if 8 * np.count_nonzero(size > k) < len(size)), longest)
         first = self.first_bytes(starts)
         negative = first == ord("-")
         mantissa = np.zeros(len(starts))
         n_digits, n_points, after_point = np.zeros((3, len(starts)), np.uint8)
-        for k in range(int(size.max(initial=0, where=size <= _EXACT_DIGITS + 2))):
+        for k in range(usual):
             byte = self._bytes[k:].take(starts) * (size > k)
             digit = byte - np.uint8(ord("0"))
             is_digit = (digit < 10).view(np.uint8)
@@ -155,4 +158,7 @@ class Tokens:
         plain &= (n_digits <= _EXACT_DIGITS) & ~((first == ord("0")) & (n_points == 0) & (size > 1))
         mantissa /= _POWERS.take(after_point)
         mantissa *= 1 - 2 * negative.view(np.int8)
+        if usual < longest:
+            long = np.flatnonzero(size > usual)
+            mantissa[long], plain[long] = self.decimals(starts[long], lengths[long])
         return mantissa, plain

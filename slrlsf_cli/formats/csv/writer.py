@@ -31,9 +31,14 @@ def protected(row: Iterable[object]) -> list[object]:
 
 def write_table(table: Table, file: IO[bytes]) -> None:
     file.write(csv_bytes([protected(table.names)]))
-    for rows in Speller(table, protect, "").dense_blocks():
-        # A row of empty cells would be taken for no row.
-        file.write(csv_bytes(row if any(row) else ["?"] * len(row) for row in rows))
+    # A row of empty cells would be taken for no row.
+    blank, marked = "," * (len(table.attributes) - 1), ",".join("?" * len(table.attributes))
+    for rows in Speller(table, _cell, "").dense_blocks():
+        file.write("".join(f"{marked if line == blank else line}\r\n" for line in map(",".join, rows)).encode())
+
+
+def _cell(text: str) -> str:
+    return csv_bytes([[protect(text)]]).decode().removesuffix("\r\n")
 
 
 def write_dataset(data: Dataset, file: IO[bytes]) -> None:
