@@ -1,0 +1,98 @@
+"""The docs, the samples and the layering stay true."""
+
+import ast
+import json
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+from helpers import ROOT, SAMPLES, rows_of, run, shell
+
+import slrlsf_cli as slr
+from slrlsf_cli import methods
+from slrlsf_cli.cli import COMMANDS
+
+DOCS = ROOT / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def checkout(here):
+    shutil.copytree(SAMPLES, "sample_data")
+
+
+def test_the_walkthrough(checkout):
+    shell("".join(blocks(DOCS / "walkthrough.md", "sh")))
+    assert all(row["tag_jazz"] in ("0", "1") for row in rows_of("filled.csv"))
+    assert rows_of("predicted.csv")[-1]["track"] == "track-600"
+    assert json.loads(Path("metrics.json").read_text())["rows"] == 150
+    assert not Path("candidate.npz").exists()
+
+
+def test_the_python_examples(checkout):
+    names = {}
+    exec("".join(blocks(DOCS / "python.md", "python")), names)
+    assert names["filled"].shape == (300, 3)
+
+
+def test_the_readme_shows_what_its_pipeline_prints(checkout):
+    command, shown = blocks(ROOT / "README.md", "console")[0].split("\n", 1)
+    printed = dict(re.findall(r"(\w+) +(\d\.\d{4})", shell(command.removeprefix("$ ")).stdout))
+    figures = re.findall(r"(\w+) +(\d\.\d{4})", shown)
+    assert len(figures) >= 5
+    assert all(float(printed[name]) == pytest.approx(float(value), abs=0.02) for name, value in figures)
+
+
+def test_the_example_of_a_new_method_works(monkeypatch, masked, tracks_test):
+    module = ModuleType("slrlsf_cli.methods.ridge")
+    exec(blocks(DOCS / "architecture.md", "python")[0], vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setattr(methods, "NAMES", (*methods.NAMES, "ridge"))
+    assert slr.evaluate(slr.train(masked, method="ridge"), tracks_test).metrics["average_precision"] > 0.85
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_and_option_is_documented(command):
+    manual = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("commands.md", "formats.md"))
+    options = re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(command, "--help").stdout.decode(), re.MULTILINE)
+    assert f"\n## {command}\n" in manual
+    assert [option for option in options if option not in manual] == []
+
+
+def test_the_samples_are_what_their_script_writes(tmp_path):
+    runpy.run_path(SAMPLES / "generate.py")["generate"](tmp_path)
+    assert [path.name for path in tmp_path.iterdir() if path.read_text() != (SAMPLES / path.name).read_text()] == []
+
+
+def test_imports_run_one_way():
+    lines = re.findall(r"^\| (`.*?`) \|", (DOCS / "architecture.md").read_text(encoding="utf-8").split("##")[0], re.MULTILINE)
+    order = [name for line in lines for name in re.findall(r"`(\w+)", line)]
+    package = ROOT / "slrlsf_cli"
+    for path in set(package.rglob("*.py")) - set(package.glob("__*")):
+        parts = path.relative_to(package).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                for name in [node.module] if node.module else [alias.name for alias in node.names]:
+                    assert order.index(name.split(".")[0]) <= order.index(parts[0]), (path, name)
+
+
+def test_light_commands_import_nothing_heavy(here):
+    script = """
+        import sys
+        from slrlsf_cli.cli import run
+        run(["--help"])
+        assert "numpy" not in sys.modules
+        assert run(["train", "train.arff", "-o", "model.npz"]) == 0
+        print("loaded:", *{"scipy", "sklearn", "joblib", "rich", "matplotlib"} & set(sys.modules))
+    """
+    done = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True, check=True)
+    assert done.stdout.endswith("loaded:\n")
