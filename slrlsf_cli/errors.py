@@ -1,7 +1,10 @@
 """The one exception for faults that the user can mend, and helpers to word it."""
 
 import importlib.util
+import re
 from collections.abc import Collection, Iterable
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class InputError(ValueError):
@@ -10,7 +13,7 @@ class InputError(ValueError):
 
 def printable(text: str) -> str:
     """With control characters spelled out, so that a user's text cannot steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def quoted(text: str) -> str:

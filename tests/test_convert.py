@@ -81,7 +81,8 @@ def test_csv_as_people_save_it_gives_the_clean_result(text):
         ("v;a;b\n1,234;1;0\n2,500;0;1\n", "line 2.*--decimal"),
         ("v;a;b\n1.234;1;0\n25;0;1\n", "line 2.*--decimal"),
         (CLEAN.replace("-20", "$20"), r"line 4.*\$20"),
-        (CLEAN.replace("-20", '"1,200.5"'), "line 4.*1,200.5"),
+        (CLEAN.replace("-20", '"2,5"'), "line 4.*2,5"),
+        (CLEAN + "Total,-18.25,,,\n", "line 6.*sum up"),
         (CLEAN.replace("-20", "inf"), "line 4.*inf"),
         (CLEAN.replace("big,1,1", "big,1,maybe"), "line 4.*maybe"),
         (CLEAN.replace("big,1,1", "big,1,-1"), "line 4.*unknown"),
@@ -96,6 +97,18 @@ def test_csv_as_people_save_it_gives_the_clean_result(text):
 def test_ambiguous_csv_names_the_cause(text, problem):
     with pytest.raises(slr.InputError, match=problem):
         read_csv(text)
+
+
+@pytest.mark.parametrize(
+    "cells", [("1,234.5", "2,000"), ("1.234,5", "2.000"), ("1\xa0234,5", "2 000"), ("1'234.5", "2000")]
+)
+def test_marked_thousands(cells):
+    assert read_csv("v;a;b\n{};1;0\n{};0;1\n".format(*cells)).features.decoded() == [[1234.5], [2000]]
+
+
+@pytest.mark.parametrize("date", ["05.01.2024", "2024-01-05 10:30", "1/5/24", "5 Jan 2024"])
+def test_dates_are_no_features(date):
+    assert read_csv("day,a,b\n" + f"{date},1,0\n" * 5).features.attributes[0].kind == "string"
 
 
 def test_decimal_option_settles_the_ambiguity():

@@ -192,6 +192,8 @@ def test_explain(trained):
 def test_split(here, tracks):
     assert run("split", "train.arff", "-o", "parts/t").stdout.split() == [b"parts/t-train.arff", b"parts/t-test.arff"]
     assert content(slr.read("parts/t-test.arff")) == content(slr.split(tracks)[1])
+    run("split", "test.arff")
+    assert "already exists" in refused("split", "test.arff")
     run("split", "train.arff", "--folds", 3, "-o", "parts/")
     run("cv", "train.arff", "--folds", 3, "--export", "folds")
     for k in (1, 2, 3):

@@ -74,7 +74,9 @@ def test_the_samples_are_what_their_script_writes(tmp_path):
 
 
 def test_imports_run_one_way():
-    lines = re.findall(r"^\| (`.*?`) \|", (DOCS / "architecture.md").read_text(encoding="utf-8").split("##")[0], re.MULTILINE)
+    lines = re.findall(
+        r"^\| (`.*?`) \|", (DOCS / "architecture.md").read_text(encoding="utf-8").split("##")[0], re.MULTILINE
+    )
     order = [name for line in lines for name in re.findall(r"`(\w+)", line)]
     package = ROOT / "slrlsf_cli"
     for path in set(package.rglob("*.py")) - set(package.glob("__*")):

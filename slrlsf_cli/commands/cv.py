@@ -32,12 +32,16 @@ def run(
     method: Annotated[
         list[str] | None, option(f"Default: {DEFAULT_METHOD}.", "A,B,...", "--method", "--methods")
     ] = None,
-    rate: Annotated[list[str] | None, option("Missing rates. Default: 0.", "R,S,...", "--rate", "--rates")] = None,
+    rate: Annotated[
+        list[str] | None, option("Missing rates. Default: 0.", "R,S,...", "--rate", "--rates", "--missing-rate")
+    ] = None,
     folds: Annotated[int, Option(help="Stratified by label.", metavar="K")] = 5,
     scheme: Scheme = "uniform",
     convention: Convention = "paper",
     export: Annotated[str | None, option("Write the masked folds here. Without -o, do no more.", "DIR")] = None,
-    export_format: Annotated[str, Option(help="Of --export.", metavar="arff|npz|mat")] = "arff",
+    export_format: Annotated[
+        str, Option("--export-format", "--format", help="Of --export.", metavar="arff|npz|mat")
+    ] = "arff",
     scores: Annotated[list[str] | None, option("Another program's scores for those folds.", "NAME=DIR")] = None,
     scheduler: Annotated[str | None, option("Run on this Dask cluster.", "ADDRESS")] = None,
     labels: Labels = None,

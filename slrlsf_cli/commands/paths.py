@@ -21,6 +21,8 @@ def check_output(output: str, *inputs: str | None) -> None:
     if not os.path.isdir(folder) or not os.access(folder, os.W_OK):
         problem = "cannot be written" if os.path.isdir(folder) else "does not exist"
         raise InputError(f"{output}: its folder {problem}; choose another")
+    if os.path.exists(output) and not os.access(output, os.W_OK):
+        raise InputError(f"{output}: is read-only; choose another output")
     for path in named if os.path.exists(output) else ():
         if (path == "-" or os.path.exists(path)) and os.path.samestat(
             os.stat(0 if path == "-" else path), os.stat(output)

@@ -38,6 +38,7 @@ def run(
     stem, suffix = stem_and_suffix(target)
     if format_of(suffix) not in DATA_FORMATS:
         stem, suffix = os.path.basename(target), "arff"
+    suffix = format_of(suffix)
     stem = os.path.join(os.path.dirname(target), stem)
 
     with watching(quiet) as monitor:
@@ -47,6 +48,8 @@ def run(
         names = [[f"{own}-{side}.{format or suffix}" for side in ("train", "test")] for own in stems]
         make_folder(os.path.dirname(stem) or ".")
         for name in (name for pair in names for name in pair):
+            if output is None and os.path.exists(name):
+                raise InputError(f"{name}: already exists; to replace it, pass -o {stem}")
             chosen = checked_format(name, format, DATA_FORMATS, data, labels)
         share = 0.25 if test_size is None else test_size
         for k, pair in enumerate(names, 1):

@@ -163,6 +163,11 @@ def require_distinct(names: Iterable[str], source: str) -> None:
         seen.add(name)
 
 
+def is_identifier(n_distinct: int, n_known: int) -> bool:
+    """Whether texts differ in nearly every row."""
+    return n_distinct > max(2, 0.9 * n_known)
+
+
 def number_text(value: float) -> str:
     """A text with the fewest digits that reads back as exactly this number."""
     return repr(value).removesuffix(".0")

@@ -12,7 +12,7 @@ from ..errors import InputError, quoted
 from ..evaluation.metrics import METRICS
 from ..formats.csv.sheet import unprotect
 from ..formats.csv.writer import csv_bytes, protected
-from ..formats.streams import PathLike, is_stream, writing
+from ..formats.streams import COMPRESSIONS, PathLike, is_stream, writing
 from ..settings import PENALTIES
 from ..version import VERSION
 from .plan import Run, Study
@@ -80,6 +80,8 @@ def open_ledger(study: Study, path: PathLike) -> Iterator[Ledger]:
             stream.write(_HEADER)
             yield Ledger(study, stream, os.fspath(path), b"")
         return
+    if os.fspath(path).lower().endswith(COMPRESSIONS):
+        raise InputError(f"{os.fspath(path)}: results grow row by row, so they cannot be compressed; name a .csv file")
     try:
         with open(path, "a+b") as file:
             _lock(file)

@@ -10,11 +10,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.cells import Cells, ranges
-from ..data.table import Attribute, Table, text_number
+from ..data.table import Attribute, Table, is_identifier, text_number
 from ..errors import InputError, listed, quoted
 from ..monitor import SILENT, Monitor
 
-_IDENTIFIER_SHARE = 0.9
 _NOTHING, _UNKNOWN = -1, -2
 
 
@@ -37,7 +36,11 @@ class Encoder:
             own = totals[first[j] : first[j + 1]]
             if attribute.kind == "nominal":
                 attribute, own = _nominal(attribute, own)
-            if attribute.name in ignore or attribute.kind in ("string", "date") or _identifies(attribute, n_known[j]):
+            if (
+                attribute.name in ignore
+                or attribute.kind in ("string", "date")
+                or is_identifier(len(attribute.values), n_known[j])
+            ):
                 left_out.append(attribute.name)
             else:
                 attributes.append(attribute)
@@ -95,10 +98,6 @@ def _nominal(attribute: Attribute, counts: list[float]) -> tuple[Attribute, list
         known.reverse()
     marked = known[1:] if len(known) == 2 else known
     return Attribute(attribute.name, "nominal", tuple(value for value, _ in known)), [count for _, count in marked]
-
-
-def _identifies(attribute: Attribute, n_known: int) -> bool:
-    return len(attribute.values) > max(2, _IDENTIFIER_SHARE * n_known)
 
 
 class _Binding:

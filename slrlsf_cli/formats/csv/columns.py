@@ -10,7 +10,7 @@ import numpy as np
 from ... import limits
 from ...arrays import Array
 from ...data.cells import Cells
-from ...data.table import TRUTH, Attribute, Table, text_number
+from ...data.table import TRUTH, Attribute, Table, is_identifier, text_number
 from ...errors import InputError, listed, quoted
 from ..numbers import Verbatim, floats
 from ..options import ReadOptions
@@ -18,7 +18,11 @@ from .sheet import Sheet, unprotect
 
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _LABEL_WORDS = TRUTH | {"yes": 1, "y": 1, "x": 1, "no": 0, "n": 0}
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_MINUS = str.maketrans("−", "-")
+_TO_POINT = str.maketrans("−,.", "-.,")
+_GROUP_MARK = re.compile(r"[,\s'’]")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[,\s'’]\d{3})+(?:\.\d*)?")
+_DATE = re.compile(r"\s*\d{1,4}(?:([-./])\d{1,2}\1|[- ][A-Za-z]{3,9}[- ])\d{1,4}(?:$|[ T])")
 _DRESSED_NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+−]?\d[\d.,'’\s]*[$€£¥%)-]?")
 _TAG_SEPARATORS = ";|,"
 
@@ -56,29 +60,35 @@ class Numbers:
     """Reads columns of numbers, with the decimal mark that the file as a whole shows."""
 
     def __init__(self, sheet: Sheet, names: Sequence[str], decimal: str | None) -> None:
-        self._sheet, self._names = sheet, names
-        self._comma = (decimal or self._decimal_mark()) == ","
+        self._sheet = sheet
+        self._mark = decimal or self._decimal_mark(names)
+        """None if nothing shows it. Then it is a point, and no thousands are marked."""
 
-    def _decimal_mark(self) -> str:
+    def _decimal_mark(self, names: Sequence[str]) -> str | None:
         """1.234 and 1,234 prove nothing alone. A point is taken for granted unless semicolons divide the cells."""
-        sheet = self._sheet
         doubtful: dict[str, tuple[str, str]] = {}
-        for name in self._names:
-            texts = sheet.column(name, 1000)
-            texts = [text.strip() for text in texts if text.strip().lower() not in _MISSING]
-            if all(text_number(text.replace(",", ".")) is not None for text in texts):
-                for text, mark in ((text, mark) for text in texts for mark in ".," if mark in text):
-                    if not _GROUPED.fullmatch(text):
-                        return mark
-                    doubtful.setdefault(mark, (name, text))
-        if doubt := doubtful.get(",") or (sheet.delimiter == ";" and doubtful.get(".")):
-            raise sheet.fault(*doubt, "this may be a fraction or thousands; give `slrlsf convert` --decimal . or ,")
-        return "."
+        for name in names:
+            texts = [text for text in map(str.strip, self._sheet.column(name, 1000)) if text.lower() not in _MISSING]
+            for text in texts:
+                as_point, as_comma = _parsed(text, "."), _parsed(text, ",")
+                if as_point is None and as_comma is None:
+                    break
+                if as_point is None or as_comma is None:
+                    if all(_parsed(other, ".") is not None or _parsed(other, ",") is not None for other in texts):
+                        return "," if as_point is None else "."
+                    break
+                if as_point != as_comma:
+                    doubtful.setdefault("," if "," in text else ".", (name, text))
+        if doubt := doubtful.get(",") or (self._sheet.delimiter == ";" and doubtful.get(".")):
+            raise self._sheet.fault(
+                *doubt, "this may be a fraction or thousands; give `slrlsf convert` --decimal . or ,"
+            )
+        return None
 
     def column(self, name: str, strict: bool = True) -> Array | None:
         """None if the column holds text. If `strict`, numbers with a stray text among them are refused."""
         texts = self._sheet.column(name)
-        if not self._comma:
+        if self._mark != ",":
             values, wrong = floats(texts)
             if wrong is None:
                 return values
@@ -86,13 +96,13 @@ class Numbers:
         if not (odd := [text for text, number in meaning.items() if number is None]):
             return np.array(list(map(meaning.__getitem__, texts)), float)
         counts = Counter(texts)
-        n_odd = sum(counts[text] for text in odd if not _DRESSED_NUMBER.fullmatch(text.strip()) or "-" in text[1:-1])
+        n_odd = sum(counts[text] for text in odd if not _DRESSED_NUMBER.fullmatch(text.strip()) or _DATE.match(text))
         n_filled = sum(count for text, count in counts.items() if text.strip().lower() not in _MISSING)
         if strict and 2 * n_odd < n_filled and (n_odd < n_filled / 10 or len(meaning) > n_filled / 2):
             raise self._sheet.fault(
                 name,
                 odd[0],
-                f"the column looks numeric, so write plain numbers below {limits.MAGNITUDE:g} with one decimal mark "
+                f"the column looks numeric, so write plain numbers below {limits.MAGNITUDE:g} with one --decimal mark "
                 "and no unit, or leave the cell empty (if it is text, give `slrlsf convert` --id with its name)",
             )
         return None
@@ -108,15 +118,20 @@ class Numbers:
             return np.nan
         if text.lower() in TRUTH:
             return TRUTH[text.lower()]
-        text = text.replace("−", "-")
-        return text_number(text.translate({ord(","): ".", ord("."): ","}) if self._comma else text)
+        return _parsed(text, self._mark) if self._mark else text_number(text.replace("−", "-"))
+
+
+def _parsed(text: str, mark: str) -> float | None:
+    """The number, given the decimal mark. Thousands may be marked by the other one, a space or an apostrophe."""
+    text = text.translate(_TO_POINT if mark == "," else _MINUS)
+    return text_number(_GROUP_MARK.sub("", text) if _GROUPED.fullmatch(text) else text)
 
 
 def _text_column(name: str, texts: list[str], is_id: bool) -> tuple[Attribute, Array]:
-    """Repeated values make a nominal attribute. Text that differs from row to row is a string, and no feature."""
+    """Repeated values make a nominal attribute. Dates, and text that differs from row to row, are strings."""
     meaning = {text: unprotect(text if is_id else text.strip()) for text in dict.fromkeys(texts)}
     values = sorted(set(meaning.values()) - ({""} if is_id else {"", "?"}))
-    is_string = is_id or len(values) > max(2, 0.9 * sum(map(bool, texts)))
+    is_string = is_id or is_identifier(len(values), sum(map(bool, texts))) or all(map(_DATE.match, values))
     attribute = Attribute(name, "string", ("", *values)) if is_string else Attribute(name, "nominal", tuple(values))
     code = {value: k for k, value in enumerate(attribute.values) if value}
     codes = {text: code.get(value, np.nan) for text, value in meaning.items()}

@@ -21,6 +21,7 @@ _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
 _BLOCK_CELLS = 2**17
 _FORMULA = re.compile(r"'*[=+\-@\t\r\n]")
+_SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 _TEXT = np.dtypes.StringDType()
 
 
@@ -85,6 +86,8 @@ def read_sheet(
             line, f"this row holds only numbers; add a header row, or pass --header-line {line} if it is one"
         )
     cells, starts = _cells(source, chain(sample[first + has_header :], records), header)
+    if len(cells) > 2 and _SUMMARY.fullmatch(last := cells[-1, 0].strip()) and (cells[:, 0] == cells[-1, 0]).sum() == 1:
+        raise source.error(starts[-1], f"the last row, {quoted(last)}, seems to sum up the others; delete or rename it")
     names = [unprotect(name.strip()) if has_header else "" for name in header]
     kept = [j for j, name in enumerate(names) if name or (cells[:, j] != "").any()]
     names = [names[j] or f"column{j + 1}" for j in kept]
