@@ -11,7 +11,7 @@ import numpy as np
 from .arrays import Array
 from .data.dataset import Dataset, label_order
 from .data.fingerprints import label_digest
-from .errors import InputError
+from .errors import InputError, listed
 from .learning.cooccurrence import informed_logits
 from .learning.task import Tuning
 from .methods import NAMES, method_for, method_named
@@ -35,6 +35,8 @@ def train(
     """Tune and fit a model. Soft labels bring their settings as the defaults, and their tuning if it still applies."""
     recorded = soft_labels and soft_labels.settings
     settings = replace(recorded or Settings(), **options)
+    if recorded:
+        settings = replace(settings, ignore=tuple(dict.fromkeys(recorded.ignore + settings.ignore)))
     if soft_labels:
         _check_soft_labels(soft_labels, data, settings)
     with training(data, settings, jobs, monitor) as run:
@@ -89,6 +91,8 @@ def suspects(
     """The known entries that held-out scores contradict most, worst first."""
     if count < 1:
         raise InputError(f"--suspects must be at least 1, not {count}")
+    if options.get("max_features") or options.get("threshold", "auto") != "auto":
+        raise InputError("--suspects ranks held-out scores, so it has no use for --max-features or --threshold")
     with training(data, Settings(**options), jobs, monitor) as run:
         held_out = run.tune(every_fold=True).held_out
         if held_out is None:
@@ -139,6 +143,14 @@ def _check_soft_labels(soft: SoftLabels, data: Dataset, settings: Settings) -> N
             f"the soft labels were made by {soft.settings.method} and are not on the scale of {settings.method}; "
             "give softlabel and train the same --method"
         )
+    if soft.settings and (used := [name for name in settings.ignore if name not in soft.settings.ignore]):
+        raise InputError(f"the soft labels were made with the help of {listed(used)}; give softlabel the same --ignore")
+    if soft.settings is None and ((soft.R == 0) | (soft.R == 1)).all():
+        raise InputError(
+            "--soft-labels: holds labels of 0 and 1, perhaps the hidden ones; give the output of softlabel"
+        )
+    if soft.settings is None and method_for(settings).probabilistic and soft.R.min() >= 0:
+        raise InputError("--soft-labels: none is negative, yet 0 means an even chance; give a probability p as 2p - 1")
     if soft.settings is None and not method_for(settings).fits_soft_labels:
         raise InputError(f"--method {settings.method} learns its own soft labels; for yours use --method slr-lsf")
 

@@ -81,9 +81,9 @@ class Predictions:
     predictions: Array | None = None
     """0 or 1. None for bare scores."""
     origin: Origin | None = None
-    rows_seen: int = 0
-    """How many rows have the features of some training row."""
-    on_training_rows: bool = False
+    rows_seen: int | None = None
+    """How many rows have the features of some training row. This and the next are None where nothing says."""
+    on_training_rows: bool | None = None
 
 
 class Suspect(NamedTuple):

@@ -125,6 +125,10 @@ def test_tags():
     assert content(read_csv(text, labels=None, tags="tags"))[2:] == (["big", "red"], [[1, 1], [0, 0], [1, -1]])
     assert read_csv(text, labels=None, tags="tags", untagged="unknown").Y[2].tolist() == [1, 0]
     assert read_csv(text, labels="new,big", tags="tags").Y[0].tolist() == [-1, 1]
+    lists = "id,tags\n1,\"['a, b', 'c']\"\n2,[]\n3,N/A\n"
+    assert content(read_csv(lists, labels=None, tags="tags"))[2:] == (["a, b", "c"], [[1, 1], [-1, -1], [0, 0]])
+    with pytest.raises(slr.InputError, match="none of its tags"):
+        read_csv(text, labels="tag_*", tags="tags")
     for unclear in ('id,tags\n1,"a;b,c"\n', "id,tags\n1,red big\n2,big\n"):
         with pytest.raises(slr.InputError, match="--tag-separator"):
             read_csv(unclear, labels=None, tags="tags")
@@ -157,6 +161,13 @@ def test_a_model_reads_csv_columns_as_it_knew_them():
     model = slr.train(read_csv("code,a,b\n" + "01,1,0\n2,0,1\nX,0,0\nY,0,0\n" * 8))
     digits, mixed = (slr.read(written("new.csv", f"code\n01\n2\n{more}"), like=model) for more in ("", "X\n"))
     assert slr.predict(model, digits).scores.tolist() == slr.predict(model, mixed).scores[:2].tolist()
+
+
+def test_predict_keeps_ids_and_categories_and_never_reads_labels():
+    rows = "".join(f"{k}.10,{['None', 'Low', 'High'][k % 3]},{int(k % 3 == 0)},0\n" for k in range(1, 31))
+    slr.save(slr.train(read_csv("id,level,a,b\n" + rows, ids=["id"])), "model.npz")
+    run("predict", "model.npz", written("new.csv", "id,level,a\n1.10,None,maybe\n"), "-o", "out.csv")
+    assert [(row["id"], row["a_predicted"]) for row in rows_of("out.csv")] == [("1.10", "1")]
 
 
 X = np.arange(6.0).reshape(3, 2)

@@ -67,6 +67,9 @@ def test_a_missing_file_points_to_its_split(here):
         ("predict model.npz test.arff --threshold high", "half-range"),
         ("evaluate model.npz test.arff --require precision>=0.5", "average_precision"),
         ("evaluate model.npz test.arff --require average_precision", "quotes"),
+        ("evaluate model.npz test.arff -o masked.xml", "never replaced"),
+        ("info test.arff -o model.npz", "cannot be written as npz"),
+        ("explain model.npz -o m.png --plot m.png", "cannot be written as png"),
         ("evaluate - -", "only one"),
         ("softlabel masked.arff --method llsf", "no soft labels"),
         ("explain model.npz --label polka", "polka"),
@@ -94,6 +97,9 @@ def test_predictions_in_every_format_evaluate_alike(trained, model, tracks_test,
     if suffix == "csv":
         first = rows_of("scores.csv")[0]
         assert first["track"] == "track-401"
+        header, *lines = Path("scores.csv").read_text().splitlines()
+        assert "another order" in refused("evaluate", written("s.csv", "\n".join([header, *lines[::-1]])), "test.arff")
+        assert "softlabel" in refused("train", "test.arff", "--soft-labels", "scores.csv")
         assert sum(int(first[f"{label}_predicted"]) for label in model.labels) == 2
     elif suffix == "arff":
         assert "-scores" in arff.loads(Path("scores.arff").read_text())["relation"]

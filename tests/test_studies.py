@@ -93,6 +93,7 @@ def test_an_outside_method_joins_on_equal_terms():
     assert [row["method"] for row in rows] == ["lr-lsf"] * 2 + ["own"] * 2
     assert [row["average_precision"] for row in rows[:2]] == [row["average_precision"] for row in rows[2:]]
     assert "hamming_loss is missing" in run("compare", "r.csv").stderr
+    assert "train-seed1-rate0.4-fold1.npy" in refused(*command[:-1], "other.csv", "--seed", 1)
     np.save("mine/train-rate0.4-fold1.npy", np.ones((200, 6)))
     assert "other scores" in refused(*command)
 

@@ -53,6 +53,28 @@ def test_soft_labels_then_train_is_train_alone(here, tracks, method, scheme):
     assert_array_equal(staged.threshold, alone.threshold)
 
 
+def test_soft_labels_then_train_is_train_alone_with_few_features(masked):
+    staged = slr.train(masked, soft_labels=slr.recover(masked, max_features=2))
+    assert_array_equal(staged.W, slr.train(masked, max_features=2).W)
+
+
+def test_soft_labels_that_could_leak_or_mislead_are_refused(tracks, masked):
+    with pytest.raises(slr.InputError, match="same --ignore"):
+        slr.train(masked, soft_labels=slr.recover(masked), ignore=["bass"])
+    with pytest.raises(slr.InputError, match="hidden ones"):
+        slr.train(masked, soft_labels=slr.SoftLabels(tracks.labels, 1.0 * (tracks.Y > 0)), method="slr-lsf")
+    with pytest.raises(slr.InputError, match="2p - 1"):
+        slr.train(masked, soft_labels=slr.SoftLabels(tracks.labels, 0.5 + 0.4 * masked.Y))
+    assert slr.train(masked, soft_labels=slr.SoftLabels(tracks.labels, 0.8 * masked.Y)).summary.converged
+
+
+def test_a_row_number_among_the_features_is_pointed_out():
+    X, Y = problem()
+    notes = Notes()
+    slr.train(slr.Dataset.from_arrays(np.column_stack([np.arange(len(X)), X]), Y), monitor=notes)
+    assert "--ignore: 'x1'\n" in notes.text
+
+
 def test_a_given_penalty_beats_the_recorded_one(masked):
     assert slr.train(masked, soft_labels=slr.recover(masked), lambda3=0.123).summary.penalties["lambda3"] == 0.123
 

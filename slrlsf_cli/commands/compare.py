@@ -5,7 +5,7 @@ from typer import Option
 
 from ..errors import require_choice
 from .options import Json, Output, Quiet, argument, numbers, option, words
-from .paths import check_output
+from .paths import checked_format
 from .terminal import show, show_json, show_tables, watching
 
 EXAMPLE = "slrlsf compare results.csv --metric average_precision --html report.html"
@@ -43,8 +43,8 @@ def run(
     from ..reports.page import comparison_page
     from ..reports.study_plots import study_figures
 
-    for path in (output, html or "-"):
-        check_output(path, *results)
+    checked_format(output, None, ("text", *_FORMAT_OF_SUFFIX), *results)
+    checked_format(html or "-", None, ("html",), *results)
     format = "json" if json else format or _FORMAT_OF_SUFFIX.get(stem_and_suffix(output)[1], "table")
     require_choice("--format", format, ("table", *_FORMAT_OF_SUFFIX.values()))
     require_choice("--plot-format", plot_format, canvas.IMAGE_FORMATS)

@@ -1,7 +1,7 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
-from ..errors import InputError, require_choice
+from ..errors import InputError, listed, require_choice
 from .options import Data, Format, Labels, Output, Quiet, given, option, with_options
 from .paths import checked_format
 from .terminal import watching
@@ -41,6 +41,7 @@ def run(
     **options: Any,
 ) -> None:
     """Convert between ARFF, CSV, .mat and LIBSVM. What would lose a value is refused."""
+    from ..data.table import text_number
     from ..features.encoding import Encoder, encoded
     from ..formats.inputs import read
     from ..formats.options import DATA_FORMATS
@@ -58,6 +59,9 @@ def run(
     features = features if sparse is None else replace(features, sparse=sparse)
     first = dataset.labels_first if style is None else style == "meka"
     save(replace(dataset, features=features, labels_first=first), output, format=format)
+    coded = [a.name for a in features.attributes if len(a.values) > 2 and None not in map(text_number, a.values)]
+    if coded and format != "arff":
+        monitor.note(f"{format} cannot declare that these numbers are categories; see --encode: {listed(coded)}")
     monitor.note(
         f"wrote {dataset.n_rows:,} rows, {len(features.names):,} attributes and {len(dataset.labels):,} labels"
     )

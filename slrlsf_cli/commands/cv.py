@@ -18,7 +18,7 @@ from .options import (
     with_options,
     words,
 )
-from .paths import check_output
+from .paths import checked_format
 from .terminal import complain, watching
 
 EXAMPLE = "slrlsf cv birds.arff yeast.arff --method slr-lsf,lsml --rate 0,0.4,0.8 -o results.csv"
@@ -50,14 +50,14 @@ def run(
     quiet: Quiet = False,
     **options: Any,
 ) -> None:
-    """Cross-validate every combination of data sets, methods, missing rates and listed penalties."""
+    """Cross-validate methods. Runs every combination of data sets, methods, missing rates and listed penalties."""
     from ..experiments import exchange
     from ..experiments.crossvalidation import cross_validate
     from ..experiments.plan import Protocol, Study
     from ..formats.inputs import read
     from ..formats.streams import stem_and_suffix
 
-    check_output(output or "-", *data, labels)
+    checked_format(output or "-", None, ("csv",), *data, labels)
     names = ["data" if path == "-" else stem_and_suffix(path)[0] for path in data]
     if len(set(names)) < len(names):
         raise InputError(f"two data sets are named {quoted(max(names, key=names.count))}; rename one file")
@@ -76,14 +76,14 @@ def run(
             exchange.export(study, export, export_format, monitor)
             if output is None:
                 monitor.note(
-                    f"save your scores for each STEM-test file as STEM.npy, as in {next(study.folds()).stem}.npy"
+                    f"save the scores for STEM-test as STEM.npy, such as {protocol.stem(next(study.folds()))}.npy"
                 )
                 return
         failures = 0
         for outcome in cross_validate(
             study, output or "-", scores=folders, jobs=jobs, scheduler=scheduler, monitor=monitor
         ):
-            complain(f"{outcome.run.method} failed on {outcome.run.stem}: {outcome.failure}")
+            complain(f"{outcome.run.method} failed on {protocol.stem(outcome.run)}: {outcome.failure}")
             failures += 1
     if failures:
         raise InputError(f"{failures} runs failed; the others are written, and a rerun tries only these")

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Exit
 
 from .options import Convention, Data, Json, Labels, Output, Quiet, Threshold, TopK, argument, option, threshold_rule
-from .paths import check_output
+from .paths import wants_json
 from .terminal import complain, show_json, show_tables, watching
 
 EXAMPLE = "slrlsf evaluate scores.npz birds-test.arff --require 'average_precision>=0.6'"
@@ -29,7 +29,7 @@ def run(
     from ..formats.inputs import load, read
     from ..reports.layouts import evaluation_tables
 
-    check_output(output, result, data, hidden_in, labels)
+    json = wants_json(output, json, result, data, hidden_in, labels)
     requirements = [Requirement.parse(text) for text in require or ()]
     with watching(quiet) as monitor:
         artifact = load(result)
@@ -43,7 +43,7 @@ def run(
             top_k=top_k,
             monitor=monitor,
         )
-    if json or output.endswith(".json"):
+    if json:
         show_json(report.as_json(per_label), output)
     else:
         show_tables(evaluation_tables(report, truth.source, per_label), output)

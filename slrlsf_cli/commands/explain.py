@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from .options import Json, Output, Quiet, argument, option
-from .paths import check_output, checked_format
+from .paths import checked_format, wants_json
 from .terminal import show_json, show_tables, watching
 
 EXAMPLE = "slrlsf explain model.npz --top 5 --plot model.png"
@@ -18,7 +18,7 @@ def run(
     json: Json = False,
     quiet: Quiet = False,
 ) -> None:
-    """Show each label's specific features, and the strongest label relations."""
+    """Show each label's features and relations."""
     from ..explanation import explain
     from ..formats.inputs import load_model
     from ..formats.streams import write_bytes
@@ -26,7 +26,7 @@ def run(
     from ..reports.layouts import explanation_tables
     from ..reports.model_plots import model_figure
 
-    check_output(output, model)
+    json = wants_json(output, json, model)
     fitted = load_model(model)
     explanation = explain(fitted, top=top, labels=label)
     if plot is not None:
@@ -36,7 +36,7 @@ def run(
     if fitted.kernel:
         with watching(quiet) as monitor:
             monitor.note("this model also has kernel features, which these weights do not show")
-    if json or output.endswith(".json"):
+    if json:
         show_json(explanation, output)
     else:
         show_tables(explanation_tables(explanation), output)

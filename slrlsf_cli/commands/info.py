@@ -4,7 +4,7 @@ from typer import Option
 
 from ..errors import printable
 from .options import Json, Labels, Output, Quiet, argument
-from .paths import check_output
+from .paths import wants_json
 from .terminal import show, show_json, watching
 
 EXAMPLE = "slrlsf info birds-train.arff --json --head 3"
@@ -22,10 +22,10 @@ def run(
     from ..formats.inputs import inspect
     from ..reports.descriptions import as_lines, describe
 
-    check_output(output, file, labels)
+    json = wants_json(output, json, file, labels)
     with watching(quiet) as monitor:
         facts = describe(inspect(file, monitor, labels=labels), head)
-    if json or output.endswith(".json"):
+    if json:
         show_json(facts, output)
     else:
         show("\n".join(map(printable, as_lines(facts))), output)

@@ -9,7 +9,7 @@ from ..formats.streams import is_stream
 _BINARY = ("npz", "mat")
 
 
-def check_output(output: str, *inputs: str | None) -> None:
+def _check_output(output: str, *inputs: str | None) -> None:
     named = [path for path in inputs if path is not None]
     if named.count("-") > 1:
         raise InputError("standard input can stand for only one file; name the others")
@@ -34,8 +34,13 @@ def checked_format(output: str, given: str | None, allowed: Sequence[str], *inpu
     """Check the output, and settle its format."""
     from ..formats.outputs import output_format
 
-    check_output(output, *inputs)
+    _check_output(output, *inputs)
     format = output_format(output, given, allowed)
     if format in _BINARY and output == "-" and os.isatty(1):
         raise InputError(f"binary output would garble the terminal; pass -o FILE.{format}, or pipe it to a command")
     return format
+
+
+def wants_json(output: str, json: bool, *inputs: str | None) -> bool:
+    """Check the output of a report, which is JSON by option or by suffix."""
+    return checked_format(output, None, ("text", "json"), *inputs) == "json" or json

@@ -25,6 +25,6 @@ def run(
     format = checked_format(output, format, ("npz", "arff", "csv"), model, data, labels)
     with watching(quiet) as monitor:
         fitted = load_model(model)
-        dataset = read(data, like=fitted, labels=labels, monitor=monitor)
+        dataset = read(data, like=fitted, labels=labels, unlabelled=True, monitor=monitor)
         predictions = predict(fitted, dataset, threshold=threshold_rule(threshold), top_k=top_k, monitor=monitor)
     save(predictions, output, format=format, data=dataset)

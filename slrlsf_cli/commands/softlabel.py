@@ -30,7 +30,7 @@ def run(
     allowed = ("csv",) if suspects is not None else ("arff", "csv") if hard else ("npz", "arff")
     format = checked_format(output, format, allowed, data, labels)
     with watching(quiet) as monitor:
-        dataset = read(data, labels=labels, monitor=monitor)
+        dataset = read(data, labels=labels, ignored=options["ignore"] or (), monitor=monitor)
         options = given(options) | {"jobs": jobs, "monitor": monitor}
         if suspects is not None:
             found = fitting.suspects(dataset, suspects, **options)

@@ -21,7 +21,7 @@ def run(
     format: Format = None,
     quiet: Quiet = False,
 ) -> None:
-    """Write STEM-train and STEM-test, with every label shared out evenly, and print their names."""
+    """Write stratified train and test files. They are STEM-train and STEM-test, and their names are printed."""
     from ..data.splits import divide, fold_numbers, split
     from ..formats.inputs import read
     from ..formats.options import DATA_FORMATS, format_of

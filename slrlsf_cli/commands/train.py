@@ -48,7 +48,7 @@ def run(
     Settings(**given(options))
     with watching(quiet) as monitor:
         soft = None if soft_labels is None else load_soft_labels(soft_labels)
-        dataset = read(data, labels=labels, monitor=monitor)
+        dataset = read(data, labels=labels, ignored=options["ignore"] or (), monitor=monitor)
         model = train(dataset, soft_labels=soft, jobs=jobs, monitor=monitor, **given(options))
     save(model, output, format="npz")
     facts = describe(model)

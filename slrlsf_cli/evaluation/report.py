@@ -27,8 +27,8 @@ class Report:
     rows_ranked: int
     entries: int
     hidden_only: bool
-    on_training_rows: bool
-    rows_seen_in_training: int
+    on_training_rows: bool | None
+    rows_seen_in_training: int | None
 
     def as_json(self, per_label: bool = False) -> dict[str, Any]:
         facts = {name: value for name, value in vars(self).items() if name not in ("metrics", "per_label")}
@@ -63,7 +63,12 @@ def evaluate(
     Y = data.Y[:, label_order(data.labels, labels, data.source)]
     if hidden_in is not None:
         names = tuple(name for name in data.features.names if name in hidden_in.features.position)
-        require_same_rows(Origin(names, digest(row_hashes(data.features.select(names)))), len(Y), hidden_in, "labels")
+        require_same_rows(
+            Origin(names, digest(row_hashes(data.features.select(names)))),
+            len(Y),
+            hidden_in,
+            f"labels of {data.source}",
+        )
         Y = Y * (hidden_in.label_columns(labels) == 0)
     if known is not None:
         Y = Y * ~known

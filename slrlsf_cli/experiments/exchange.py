@@ -34,7 +34,7 @@ def export(study: Study, folder: PathLike, format: str = "arff", monitor: Monito
             train, test = (replace(side, features=encoded(encoder, side.features)) for side in sides)
             sides = train, test
         for name, side in zip(("train", "test"), sides, strict=True):
-            (_save_arrays if format == "npz" else save)(side, folder / f"{run.stem}-{name}.{format}")
+            (_save_arrays if format == "npz" else save)(side, folder / f"{study.protocol.stem(run)}-{name}.{format}")
 
 
 def _save_arrays(data: Dataset, path: Path) -> None:
@@ -58,11 +58,12 @@ def _save_arrays(data: Dataset, path: Path) -> None:
 
 def judge(study: Study, run: Run, folder: PathLike) -> Outcome:
     """Evaluate the matrix of scores that another program saved for a fold's test rows."""
-    stems = (run.stem, f"{run.stem}-scores")
+    own = study.protocol.stem(run)
+    stems = (own, f"{own}-scores")
     found = [path for stem in stems for suffix in _SCORE_SUFFIXES if (path := Path(folder, stem + suffix)).is_file()]
     try:
         if len(found) != 1:
-            raise InputError(f"{folder}: needs exactly one of {run.stem}.npy, .mat and .csv, but has {len(found)}")
+            raise InputError(f"{folder}: needs exactly one of {own}.npy, .mat and .csv, but has {len(found)}")
         scores = load(found[0])
         assert isinstance(scores, Predictions)
         metrics = evaluate(scores, study.sides(run)[1], convention=study.protocol.convention).metrics

@@ -31,11 +31,6 @@ class Run(NamedTuple):
     penalties: str = ""
     """The listed penalties, as in `lambda1=0.1 lambda3=0.01`."""
 
-    @property
-    def stem(self) -> str:
-        """Of the files of this run's fold."""
-        return f"{self.dataset}-rate{number_text(self.missing_rate)}-fold{self.fold}"
-
 
 def penalties_of(text: str) -> dict[str, float]:
     return {name: float(value) for name, _, value in (pair.partition("=") for pair in text.split())}
@@ -55,6 +50,14 @@ class Protocol:
         train, test = divide(data, fold_of == run.fold)
         seed = int(np.random.SeedSequence([self.settings.seed, run.fold]).generate_state(1)[0])
         return mask(train, run.missing_rate, scheme=self.scheme, seed=seed), test
+
+    def stem(self, run: Run) -> str:
+        """Of a fold's files. It names an unusual seed or scheme, so that scores for other folds are never found."""
+        seed, scheme = (
+            f"-seed{self.settings.seed}" * bool(self.settings.seed),
+            f"-{self.scheme}" * (self.scheme != "uniform"),
+        )
+        return f"{run.dataset}{seed}{scheme}-rate{number_text(run.missing_rate)}-fold{run.fold}"
 
     def settings_for(self, run: Run) -> Settings:
         prior = self.settings.prior if method_named(run.method).has_prior else "auto"

@@ -14,6 +14,7 @@ from ..data.table import Attribute, Table, is_identifier, text_number
 from ..errors import InputError, listed, quoted
 from ..monitor import SILENT, Monitor
 
+_TELLING_ROWS = 20
 _NOTHING, _UNKNOWN = -1, -2
 
 
@@ -28,7 +29,7 @@ class Encoder:
     @classmethod
     def fit(cls, table: Table, ignore: Collection[str], monitor: Monitor) -> Encoder:
         if lacking := [name for name in ignore if name not in table.position]:
-            raise InputError(f"{table.source}: --ignore names {listed(lacking)}, which is not among its features")
+            raise InputError(f"{table.source}: --ignore names {listed(lacking)}, which is a label or no attribute")
         totals, n_known = _totals(table)
         attributes, sums, counts, left_out = [], [], [], []
         first = table.first_slot.tolist()
@@ -48,6 +49,8 @@ class Encoder:
                 counts += [max(1, n_known[j])] * len(own)
         if left_out:
             monitor.note(f"{table.source}: not used as features (text, dates, ids or --ignore): {listed(left_out)}")
+        if running := [name for name in _running_numbers(table) if name not in ignore]:
+            monitor.note(f"{table.source}: rises like a row number, yet is a feature; see --ignore: {listed(running)}")
         return cls(tuple(attributes), np.divide(sums, counts))
 
     @cached_property
@@ -71,6 +74,17 @@ class Encoder:
         if binding.is_identity and not np.isnan(table.cells.values).any():
             return table.cells
         return Cells.stack([binding(block) for _, block in table.cells.blocks(binding.n_added)])
+
+
+def _running_numbers(table: Table) -> list[str]:
+    """The numeric attributes that are ever larger whole numbers over the first rows."""
+    if table.n_rows < _TELLING_ROWS:
+        return []
+    first = table.cells.between(slice(0, _TELLING_ROWS))
+    candidates = [j for j in first.columns[first.starts[-2] :].tolist() if table.numeric[j]]
+    values = first.take_columns(candidates).dense()
+    rising = (np.diff(values, axis=0) > 0).all(axis=0) & (values == np.floor(values)).all(axis=0)
+    return [table.names[candidates[k]] for k in np.flatnonzero(rising)]
 
 
 def _marked(values: tuple[str, ...]) -> tuple[str, ...]:

@@ -239,6 +239,6 @@ def _unpack_predictions(meta: Meta, field: _Fields) -> Predictions:
         field("scores", "rows", "labels"),
         field("predictions", "rows", "labels", kinds="biu").astype(np.int8) if "predictions" in field else None,
         _origin(meta["origin"]),
-        int(meta["rows_seen"]),
-        bool(meta["on_training"]),
+        None if meta["rows_seen"] is None else int(meta["rows_seen"]),
+        None if meta["on_training"] is None else bool(meta["on_training"]),
     )

@@ -47,10 +47,8 @@ def load(path: PathLike) -> Artifact:
         else:
             result = _content(source, ReadOptions(), None, SILENT)
     if isinstance(result, Dataset):
-        raise InputError(
-            f"{source.name}: holds data; a file from train, softlabel or predict is needed here, before it"
-        )
-    if isinstance(result, Predictions) and result.origin is None:
+        raise InputError(f"{source.name}: holds data, but this argument takes a model, soft labels or predictions")
+    if isinstance(result, Predictions) and result.rows_seen is None:
         scores = result.scores
         if scores.ndim != 2 or not scores.size or scores.dtype.kind not in "buif" or not np.isfinite(scores).all():
             raise InputError(
@@ -67,7 +65,7 @@ def load_model(path: PathLike) -> Model:
 def load_soft_labels(path: PathLike) -> SoftLabels:
     """Named scores from another program count as soft labels."""
     found = load(path)
-    if isinstance(found, Predictions) and found.origin is None and found.labels:
+    if isinstance(found, Predictions) and found.predictions is None and found.labels:
         return SoftLabels(found.labels, found.scores)
     return _expect(found, SoftLabels, str(path))
 
@@ -116,6 +114,8 @@ def _content(
         labels, how = found
     else:
         raise mulan.unnamed_labels(table)
+    if holds_scores(table, labels):
+        return read_scores(table, labels, comments)
     return (
-        read_scores(table, labels, comments) if holds_scores(table, labels) else Dataset.from_table(table, labels, how)
+        Dataset.from_table(table.without(labels), []) if options.unlabelled else Dataset.from_table(table, labels, how)
     )

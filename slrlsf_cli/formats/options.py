@@ -46,6 +46,10 @@ class ReadOptions:
     orientation: str | None = None
     zero: str | None = None
     n_features: int | None = None
+    ignored: tuple[str, ...] = ()
+    """Attributes that will be no features. A CSV's are kept as written."""
+    unlabelled: bool = False
+    """Drop the labels of ARFF and CSV unread."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "ids", (self.ids,) if isinstance(self.ids, str) else tuple(self.ids))

@@ -13,13 +13,15 @@ from .artifacts import Artifact, write_npz
 from .options import DATA_FORMATS, format_of
 from .streams import PathLike, is_stream, stem_and_suffix, writing
 
-_KNOWN_SUFFIXES = (*DATA_FORMATS, "tsv", "npz", "npy", "xml", "json", "xlsx", "html", "png", "svg", "pdf")
+_KNOWN_SUFFIXES = (*DATA_FORMATS, "tsv", "npz", "npy", "json", "xlsx", "html", "png", "svg", "pdf")
 
 
 def output_format(path: PathLike, given: str | None, allowed: Sequence[str]) -> str:
     """The given format, or else the suffix's, or else the first one allowed."""
     suffix = stem_and_suffix(path)[1]
     suffix = suffix if suffix == "tsv" else format_of(suffix)
+    if suffix == "xml":
+        raise InputError(f"{os.fspath(path)}: XML files name labels and are never replaced; choose another output")
     if given is not None:
         require_choice("--format", given, allowed)
     elif suffix in _KNOWN_SUFFIXES and suffix not in allowed:

@@ -31,7 +31,7 @@ def _tune(task: Task) -> Tuning:
 def _recover(task: Task, tuning: Tuning) -> Array:
     if task.Y.all():
         return task.floats(task.Y)
-    first = _on_known(replace(task, rough=True)).weights(tuning.penalties, tuning.start)
+    first = _on_known(replace(task, rough=True, support=None)).weights(tuning.penalties, tuning.start)
     return recover_entries(task, task.design.forward(first.theta), tuning.held_out)
 
 

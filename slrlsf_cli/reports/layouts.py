@@ -31,7 +31,7 @@ def evaluation_tables(report: Report, source: str, per_label: bool) -> list[Text
 def explanation_tables(explanation: dict[str, Any]) -> list[TextTable]:
     rows = []
     for label, facts in explanation["labels"].items():
-        own = [(item["name"], f"{item['weight']:+.4g}") for item in facts["features"]] or [("", "")]
+        own = [(item["name"], f"{item['weight']:+#.4g}") for item in facts["features"]] or [("", "")]
         rows += [("" if k else f"{label} ({facts['n_features']})", *pair) for k, pair in enumerate(own)]
     relations = [
         (*item["labels"], f"{item['similarity']:+.3f}", f"{item['C']:.3g}") for item in explanation["relations"]
@@ -62,7 +62,7 @@ def _comparison_table(comparison: Comparison, metric: str) -> TextTable:
     rows.append(["mean", *map(figure, standing.mean.mean(axis=0).tolist())])
     rows.append(["mean rank", *(figure(rank, 2) for rank in test.mean_ranks.tolist())])
     if test.p_value is None:
-        footer = "The Friedman test needs two methods and two data sets."
+        footer = f"The Friedman test needs at least two {'data sets' if test.n < 2 else 'methods'}."
     else:
         statistic = "all rankings agree" if test.friedman_f is None else f"F = {test.friedman_f:.2f}"
         footer = (

@@ -33,8 +33,15 @@ def model_figure(model: Model) -> Any:
 
 
 def _heat_map(axes: Any, matrix: Array, rows: Sequence[str], columns: Sequence[str], title: str) -> None:
-    extent = np.abs(matrix).max() or 1
-    image = axes.imshow(matrix, cmap="RdBu_r", vmin=-extent, vmax=extent, aspect="auto", interpolation="nearest")
+    extent, signed = np.abs(matrix).max() or 1, bool((matrix < 0).any())
+    image = axes.imshow(
+        matrix,
+        cmap="RdBu_r" if signed else "Reds",
+        vmin=-extent * signed,
+        vmax=extent,
+        aspect="auto",
+        interpolation="nearest",
+    )
     axes.figure.colorbar(image, ax=axes, shrink=0.7)
     axes.set_title(title)
     for set_ticks, names, rotation in ((axes.set_yticks, rows, 0), (axes.set_xticks, columns, 90)):

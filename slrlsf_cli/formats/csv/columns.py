@@ -16,7 +16,11 @@ from ..numbers import Verbatim, floats
 from ..options import ReadOptions
 from .sheet import Sheet, unprotect
 
-_MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
+_MISSING = _UNKNOWN | {"none", "-"}
+"""Of a number. Of a label, the last two could also mean absent."""
+_LIST = re.compile(r"""\[(?:\s*+(?:'[^']*+'|"[^"]*+")\s*+,?)*+\]""")
+_LIST_ITEM = re.compile(r"""'[^']*'|"[^"]*\"""")
 _LABEL_WORDS = TRUTH | {"yes": 1, "y": 1, "x": 1, "no": 0, "n": 0}
 _MINUS = str.maketrans("−", "-")
 _TO_POINT = str.maketrans("−,.", "-.,")
@@ -25,6 +29,10 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[,\s'’]\d{3})+(?:\.\d*)?")
 _DATE = re.compile(r"\s*\d{1,4}(?:([-./])\d{1,2}\1|[- ][A-Za-z]{3,9}[- ])\d{1,4}(?:$|[ T])")
 _DRESSED_NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+−]?\d[\d.,'’\s]*[$€£¥%)-]?")
 _TAG_SEPARATORS = ";|,"
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in _MISSING
 
 
 def feature_table(
@@ -68,7 +76,7 @@ class Numbers:
         """1.234 and 1,234 prove nothing alone. A point is taken for granted unless semicolons divide the cells."""
         doubtful: dict[str, tuple[str, str]] = {}
         for name in names:
-            texts = [text for text in map(str.strip, self._sheet.column(name, 1000)) if text.lower() not in _MISSING]
+            texts = [text for text in map(str.strip, self._sheet.column(name, 1000)) if not is_missing(text)]
             for text in texts:
                 as_point, as_comma = _parsed(text, "."), _parsed(text, ",")
                 if as_point is None and as_comma is None:
@@ -97,7 +105,7 @@ class Numbers:
             return np.array(list(map(meaning.__getitem__, texts)), float)
         counts = Counter(texts)
         n_odd = sum(counts[text] for text in odd if not _DRESSED_NUMBER.fullmatch(text.strip()) or _DATE.match(text))
-        n_filled = sum(count for text, count in counts.items() if text.strip().lower() not in _MISSING)
+        n_filled = sum(count for text, count in counts.items() if not is_missing(text))
         if strict and 2 * n_odd < n_filled and (n_odd < n_filled / 10 or len(meaning) > n_filled / 2):
             raise self._sheet.fault(
                 name,
@@ -114,7 +122,7 @@ class Numbers:
         return values
 
     def _number(self, text: str) -> float | None:
-        if text.lower() in _MISSING:
+        if is_missing(text):
             return np.nan
         if text.lower() in TRUTH:
             return TRUTH[text.lower()]
@@ -144,7 +152,7 @@ def label_column(sheet: Sheet, name: str) -> Array:
     meaning: dict[str, float | None] = {}
     for text in dict.fromkeys(texts):
         plain = text.strip().lower()
-        meaning[text] = None if plain in _MISSING - {"-", "none"} else _LABEL_WORDS.get(plain, 2)
+        meaning[text] = None if plain in _UNKNOWN else _LABEL_WORDS.get(plain, 2)
         if meaning[text] == 2:
             with suppress(ValueError):
                 meaning[text] = float(plain.replace(",", ".").replace("−", "-"))
@@ -162,16 +170,16 @@ def tag_matrix(sheet: Sheet, options: ReadOptions, labels: Sequence[str] | None)
     assert options.tags
     texts = [unprotect(text.strip()) for text in sheet.column(options.tags)]
     distinct = {text: k for k, text in enumerate(dict.fromkeys(texts))}
-    separators = [options.tag_separator or mark for mark in _TAG_SEPARATORS if any(mark in text for text in distinct)]
+    plain = [text for text in distinct if not _LIST.fullmatch(text)]
+    separators = [options.tag_separator or mark for mark in _TAG_SEPARATORS if any(mark in text for text in plain)]
     if len(set(separators)) > 1:
         raise InputError(
             f"{sheet.source.name}: column {quoted(options.tags)} holds each of {listed(separators)}; "
             "say which divides the tags with --tag-separator"
         )
-    separator = options.tag_separator or (separators or [";"])[0]
-    tags = [{tag.strip() for tag in text.split(separator)} - {"", "?"} for text in distinct]
+    tags = [_tags(text, options.tag_separator or (separators or [";"])[0]) for text in distinct]
     found = sorted(set().union(*tags))
-    if not options.tag_separator and not separators and _spaces_divide(found):
+    if not options.tag_separator and not separators and _spaces_divide(plain):
         raise InputError(
             f"{sheet.source.name}: cannot tell whether spaces divide the tags in column {quoted(options.tags)}; "
             "pass --tag-separator ' ' if they do, or --tag-separator ';' if not"
@@ -180,10 +188,18 @@ def tag_matrix(sheet: Sheet, options: ReadOptions, labels: Sequence[str] | None)
     limits.check_cells(sheet.source.name, "a label matrix", len(texts), len(labels))
     position = {name: j for j, name in enumerate(labels)}
     patterns = np.zeros((len(distinct), len(labels)), np.int8)
-    for pattern, own in zip(patterns, tags, strict=True):
-        pattern[:] = -1 if own and options.untagged != "unknown" else 0
+    for pattern, own, text in zip(patterns, tags, distinct, strict=True):
+        pattern[:] = -1 if text.lower() not in _UNKNOWN and options.untagged != "unknown" else 0
         pattern[[position[tag] for tag in own if tag in position]] = 1
     return labels, patterns[list(map(distinct.__getitem__, texts))], [tag for tag in found if tag not in position]
+
+
+def _tags(text: str, separator: str) -> set[str]:
+    """Of a cell, which may hold a list as pandas or JSON writes it."""
+    if text.lower() in _UNKNOWN:
+        return set()
+    tags = (item[1:-1] for item in _LIST_ITEM.findall(text)) if _LIST.fullmatch(text) else text.split(separator)
+    return {tag.strip() for tag in tags} - {""}
 
 
 def _spaces_divide(tags: Sequence[str]) -> bool:

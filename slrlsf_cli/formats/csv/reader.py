@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from ...data.dataset import Dataset
+from ...data.fingerprints import digest, row_hashes
 from ...data.table import Table
 from ...errors import InputError, listed, quoted
 from ...monitor import Monitor
-from ...results import Model, Predictions
+from ...results import Model, Origin, Predictions
 from .. import mulan
 from ..artifacts import Artifact
 from ..npz import read_matrix
 from ..options import ReadOptions
 from ..streams import Source, reading
-from .columns import feature_table, label_column, tag_matrix
+from .columns import feature_table, is_missing, label_column, tag_matrix
 from .sheet import Sheet, read_sheet
 from .writer import PREDICTED
 
@@ -33,15 +34,22 @@ def read_csv(source: Source, options: ReadOptions, like: Artifact | Dataset | No
     if options.tags:
         given = None if options.labels is None else _names_given(str(options.labels))
         labels, Y, others = tag_matrix(sheet, options, given)
+        if others and not (Y > 0).any():
+            raise InputError(f"{source.name}: --labels names none of its tags, which are {listed(others)}")
         if others:
             monitor.note(f"{source.name}: tags left out, since --labels does not name them: {listed(others)}")
         label_columns, how = [options.tags], f"the tags in column {options.tags}"
     else:
         labels, how = _label_columns(sheet, options, expected)
-        label_columns, Y = labels, np.empty((len(sheet.lines), len(labels)), np.int8)
+        label_columns, labels = labels, [] if options.unlabelled else labels
+        Y = np.empty((len(sheet.lines), len(labels)), np.int8)
         for j, name in enumerate(labels):
             Y[:, j] = label_column(sheet, name)
     taken = set(label_columns)
+    # Ids stay as written, and a category such as None is not taken for an unknown number.
+    texts = [*options.ignored, *(like.left_out if isinstance(like, Model) else ())]
+    texts += [a.name for a in attributes if any(map(is_missing, a.values))]
+    options = replace(options, ids=(*options.ids, *texts))
     features = feature_table(sheet, [name for name in sheet.names if name not in taken], options, numeric)
     if options.features is not None:
         features = _with_matrix(features, options)
@@ -97,4 +105,12 @@ def read_score_csv(source: Source) -> Predictions:
     table = feature_table(sheet, decided or sheet.names, ReadOptions())
     table = table.select(name for name, numeric in zip(table.names, table.numeric, strict=True) if numeric)
     predictions = np.column_stack([label_column(sheet, name + PREDICTED) > 0 for name in decided]) if decided else None
-    return Predictions(tuple(table.names) if sheet.has_header else None, table.cells.dense(), predictions)
+    # The first carried column ties the rows to their data, so that a sorted sheet is not scored by position.
+    carried = sheet.names[: bool(decided) and sheet.names[0] not in decided]
+    ids = feature_table(sheet, carried, ReadOptions(ids=tuple(carried)))
+    origin = Origin(tuple(carried), digest(row_hashes(ids))) if carried and _all_distinct(ids) else None
+    return Predictions(tuple(table.names) if sheet.has_header else None, table.cells.dense(), predictions, origin)
+
+
+def _all_distinct(ids: Table) -> bool:
+    return len(set(ids.attributes[0].values)) > ids.n_rows
