@@ -1,5 +1,6 @@
 """One elastic-net fit of all labels, against scikit-learn and skglm a label at a time, to the same objective."""
 
+import time
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -20,7 +21,7 @@ from slrlsf_cli.numerics.workers import working
 PENALTIES = {"squared": (3.0, 0.1), "logistic": (0.3, 0.03)}
 """The ridge and the L1 penalty where tuning starts."""
 _SAME_OBJECTIVE = 1e-4
-_MOST_SECONDS = 20
+_MOST_SECONDS = 2
 
 
 def _objective(loss: str, X: np.ndarray, Y: np.ndarray, theta: np.ndarray) -> float:
@@ -68,18 +69,19 @@ def _theirs(library: str, loss: str, X: np.ndarray, Y: np.ndarray, tol: float) -
 
 
 def _time_to_reach(target: float, library: str, loss: str, X: np.ndarray, Y: np.ndarray) -> float:
-    """At the loosest tolerance that gets there; the runs before it are the warm-up."""
-    for tol in 10.0 ** -np.arange(1, 7, 0.5):
-        fit = partial(_theirs, library, loss, X, Y, tol)
+    """At the loosest tolerance that gets there; the runs before it are the warm-up. Infinite if it is hopeless."""
+    for attempt, tol in enumerate(10.0 ** -np.arange(1, 7, 0.5)):
+        fit, start = partial(_theirs, library, loss, X, Y, tol), time.perf_counter()
         if _objective(loss, X, Y, fit()) <= target * (1 + _SAME_OBJECTIVE):
-            first = seconds(fit)
-            return first if first > _MOST_SECONDS / 10 else min(first, seconds(fit), seconds(fit))
+            return min(seconds(fit) for _ in range(3))
+        if attempt and time.perf_counter() - start > _MOST_SECONDS:
+            break
     return np.inf
 
 
 def fits(root: Path) -> None:
     def rows() -> Iterator[list]:
-        for item in mulan_sets(root, "birds yeast medical arts enron corel5k"):
+        for item in mulan_sets(root, "birds yeast medical arts enron"):
             data = slr.read(item.train)
             model = slr.train(data, lambda1=1, lambda3=1)
             X = model.scaler.matrix(model.encoder.encode(data.features, slr.Monitor()))
@@ -91,7 +93,7 @@ def fits(root: Path) -> None:
                 yield [
                     item.name,
                     loss,
-                    *(f"{1e3 * time:.0f} ms" for time in (ours, *theirs)),
+                    *(f"{1e3 * own:.0f} ms" if own < np.inf else f"over {_MOST_SECONDS} s" for own in (ours, *theirs)),
                     f"{min(theirs) / ours:.1f}x",
                 ]
 

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import peers
+import synthetic
 from accuracy import TWELVE, hide
 from harness import HERE, SLRLSF, MulanSet, in_turns, mulan_sets, process, seconds, table
 
@@ -39,20 +41,22 @@ def train(root: Path) -> None:
 
 def methods(root: Path) -> None:
     def rows() -> Iterator[list]:
-        for item in mulan_sets(root, "birds medical arts enron bibtex corel5k"):
+        for item in mulan_sets(root, "birds arts bibtex"):
             command = (SLRLSF, "train", _masked(item), "-o", "model.npz")
-            ratios = (in_turns(_timed(*command), _timed(*command, "--method", name))[2] for name in NAMES[1:])
-            yield [item.name, *(f"{ratio:.1f}" for ratio in ratios)]
+            times = np.median(
+                [[process(*command, "--method", name).seconds for name in NAMES] for _ in range(3)], axis=0
+            )
+            yield [item.name, *(f"{ratio:.1f}" for ratio in times[1:] / times[0])]
 
     table("Each method's time over the default's", ["Set", *NAMES[1:]], rows())
 
 
 def reading(root: Path) -> None:
     def rows() -> Iterator[list]:
-        for item in mulan_sets(root):
+        for item in mulan_sets(root, "birds yeast genbase medical arts science enron bibtex corel5k"):
             is_sparse, ours = slr.read(item.train).features.sparse, partial(seconds, partial(slr.read, item.train))
             readers = (peers.read, peers.read_sparsely)[: 1 + is_sparse]
-            results = [in_turns(ours, partial(seconds, partial(reader, item.train)), 5) for reader in readers]
+            results = [in_turns(ours, partial(seconds, partial(reader, item.train))) for reader in readers]
             ratios = [f"{ratio:.1f}x" for _, _, ratio in results]
             yield [item.name, "sparse" if is_sparse else "dense", f"{1e3 * results[0][0]:.0f} ms", *[*ratios, ""][:2]]
 
@@ -97,8 +101,6 @@ def pipeline(root: Path) -> None:
 
 
 def converting(root: Path) -> None:
-    import synthetic
-
     def rows() -> Iterator[list]:
         for n_rows in (500, 20_000):
             slr.save(synthetic.embeddings(n_rows, 200, 20), "in.arff")

@@ -1,6 +1,5 @@
 """Result files as a complete grid of data sets, missing rates, folds and methods."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -158,12 +157,18 @@ def _refuse_mixtures(rows: Sequence[_Row]) -> None:
 
 def _contenders(rows: Sequence[_Row]) -> list[Contender]:
     """Settings are part of the name only where they tell runs of one method apart."""
-    settings: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for row, column in product(rows, Contender._fields[1:]):
-        settings[row.texts["method"], column].add(row.texts[column])
+    contenders = [Contender(*(row.texts[column] for column in Contender._fields)) for row in rows]
+    shared: dict[str, set[str]] = {}
+    for method, penalties, options in set(contenders):
+        own = {*penalties.split(), options}
+        shared[method] = shared.get(method, own) & own
     return [
-        Contender(texts["method"], *(texts[c] * (len(settings[texts["method"], c]) > 1) for c in Contender._fields[1:]))
-        for texts, *_ in rows
+        Contender(
+            method,
+            " ".join(pair for pair in penalties.split() if pair not in shared[method]),
+            "" if options in shared[method] else options,
+        )
+        for method, penalties, options in contenders
     ]
 
 
