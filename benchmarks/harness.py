@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
+_ENOUGH_SECONDS = 15
+"""A slow job is steady, so it is not repeated past this."""
 SLRLSF = Path(sys.executable).with_name("slrlsf")
 
 # A child's peak memory starts from its parent's, so a small process of its own launches each command.
@@ -67,7 +69,9 @@ def seconds(function: Callable[[], object]) -> float:
 
 def in_turns(ours: Callable[[], float], theirs: Callable[[], float], repeats: int = 3) -> tuple[float, float, float]:
     """The median seconds of each side, and the median of their time over ours."""
-    pairs = [(ours(), theirs()) for _ in range(repeats)]
+    pairs = []
+    while len(pairs) < repeats and sum(map(sum, pairs)) < _ENOUGH_SECONDS:
+        pairs.append((ours(), theirs()))
     return *map(statistics.median, zip(*pairs, strict=True)), statistics.median(b / a for a, b in pairs)
 
 

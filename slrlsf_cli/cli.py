@@ -42,10 +42,14 @@ def main() -> NoReturn:
 
 
 def run(arguments: Sequence[str]) -> int:
+    from .commands import shortcut
+
     chosen = arguments[0] if arguments and arguments[0] in COMMANDS else None
     try:
         if list(arguments) == ["--version"]:
             show(f"slrlsf {VERSION}")
+        elif chosen and (options := shortcut.parse(_command(chosen).run, arguments[1:])) is not None:
+            _prepared(_command(chosen).run)(**options)
         else:
             _parser([chosen] if chosen else COMMANDS).main(list(arguments), "slrlsf")
     except InputError as error:

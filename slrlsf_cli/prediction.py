@@ -52,11 +52,14 @@ def linear_scores(model: Model, table: Table, monitor: Monitor = SILENT) -> Arra
     cells, W = model.encoder.encode(table, monitor), model.W[model.scaler.columns]
     # Weights that were fitted in single precision have no more digits to give.
     scores: Array = np.empty((table.n_rows, len(model.labels)), model.scaler.precision(model.settings.tol))
+    # Sparse products round alike whatever rows they get, so they may be as coarse as the scores.
+    dtype = scores.dtype.type if model.scaler.sparse and model.kernel is None else np.float64
+    W, b = W.astype(dtype), model.b.astype(dtype)
     width = len(cells.values) / cells.n_rows if model.scaler.sparse else cells.n_columns
     for rows in row_blocks(table.n_rows, width + len(model.labels), cells=2**20):
-        X = model.scaler.matrix(cells.between(rows))
+        X = model.scaler.matrix(cells.between(rows), dtype)
         linear = X @ W
-        linear += model.b
+        linear += b
         if model.kernel is not None:
             linear += model.kernel.transform(X)
         scores[rows] = linear

@@ -70,6 +70,8 @@ def test_a_missing_file_points_to_its_split(here):
         ("evaluate model.npz test.arff -o masked.xml", "never replaced"),
         ("info test.arff -o model.npz", "cannot be written as npz"),
         ("explain model.npz -o m.png --plot m.png", "cannot be written as png"),
+        ("mask train.arff --rate 0.4 --seed -1", "--seed"),
+        ("mask train.arff --rate half", "--rate"),
         ("evaluate - -", "only one"),
         ("softlabel masked.arff --method llsf", "no soft labels"),
         ("explain model.npz --label polka", "polka"),

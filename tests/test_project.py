@@ -4,10 +4,13 @@ import ast
 import json
 import re
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
 import textwrap
+from functools import wraps
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -15,8 +18,9 @@ import pytest
 from helpers import ROOT, SAMPLES, rows_of, run, shell
 
 import slrlsf_cli as slr
-from slrlsf_cli import methods
+from slrlsf_cli import cli, methods
 from slrlsf_cli.cli import COMMANDS
+from slrlsf_cli.commands import shortcut
 
 DOCS = ROOT / "docs"
 
@@ -85,6 +89,27 @@ def test_imports_run_one_way():
             if isinstance(node, ast.ImportFrom) and node.level == len(parts):
                 for name in [node.module] if node.module else [alias.name for alias in node.names]:
                     assert order.index(name.split(".")[0]) <= order.index(parts[0]), (path, name)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(import_module(f"slrlsf_cli.commands.{name}").EXAMPLE for name in COMMANDS),
+        "slrlsf train - --labels -6 --ignore a --ignore=b,c --max-iter 5 -q --json --tol=1e-4",
+        "slrlsf cv a b --methods x --method y --lambda1 1,2 --format npz --seed 3",
+        "slrlsf convert a --from csv --id 7 --encode --header-line 2",
+    ],
+)
+def test_the_shortcut_parses_as_typer_does(line, monkeypatch):
+    _, name, *arguments = shlex.split(line)
+    module, calls = import_module(f"slrlsf_cli.commands.{name}"), []
+    monkeypatch.setattr(module, "run", wraps(module.run)(lambda **options: calls.append(options)))
+    assert cli.run([name, *arguments]) == 0
+    assert shortcut.parse(module.run, [*arguments, "--no-such-option"]) is None
+    assert calls == [shortcut.parse(module.run, arguments)]
+    monkeypatch.setattr(shortcut, "parse", lambda *_: None)
+    assert cli.run([name, *arguments]) == 0
+    assert calls[0] == calls[1]
 
 
 def test_light_commands_import_nothing_heavy(here):

@@ -1,6 +1,5 @@
+import sys
 from typing import Annotated
-
-from typer import Exit
 
 from .options import Convention, Data, Json, Labels, Output, Quiet, Threshold, TopK, argument, option, threshold_rule
 from .paths import wants_json
@@ -51,4 +50,4 @@ def run(
         for requirement in unmet:
             value = report.metrics[requirement.metric]
             complain(f"{requirement} is not met: it is {'undefined' if value is None else format(value, '.6g')}")
-        raise Exit(1)
+        sys.exit(1)
