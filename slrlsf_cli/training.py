@@ -122,6 +122,8 @@ class Training:
     def model(self, tuning: Tuning, R: Array | None = None) -> Model:
         """Fit at the tuned penalties. R is in the task's order of labels."""
         task, n_linear = self.task, len(self.scaler.columns)
+        if R is None and self.method.recover and self.method.fits_soft_labels:
+            R = self.method.recover(task, tuning)
         fit = self.method.fit(task, tuning, R)
         if most := self.settings.max_features:
             support = np.ones((task.design.n_features, len(self._order)), bool)

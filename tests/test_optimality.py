@@ -134,7 +134,8 @@ def test_unscaled_features_of_any_size_are_solved():
 @pytest.mark.parametrize("name", ["lambda1", "lambda2", "lambda3"])
 def test_each_penalty_of_the_paper_takes_effect(name):
     usual = {"lambda1": 5.0, "lambda2": 0.0, "lambda3": 1.0}
-    assert not np.allclose(fit("slr-lsf", **usual).W, fit("slr-lsf", **usual | {name: 20.0}).W, atol=1e-6)
+    data = slr.Dataset.from_arrays(*problem(n_labels=10, hidden=0.3))
+    assert not np.allclose(fit("slr-lsf", data, **usual).W, fit("slr-lsf", data, **usual | {name: 20.0}).W, atol=1e-4)
 
 
 def test_a_large_l1_penalty_leaves_only_intercepts():

@@ -18,7 +18,9 @@ def tune_squared(task: Task, R: Array) -> Tuning:
     return tune(task, PENALTIES, lambda part: JointProblem(part, loss(part)).weights, loss)
 
 
-def fit_squared(task: Task, tuning: Tuning, R: Array) -> Fit:
+def fit_squared(task: Task, tuning: Tuning, R: Array | None) -> Fit:
+    """Eq. 10 on soft labels, or without them on Y itself."""
+    R = task.Y if R is None else R
     return JointProblem(task, Squared(task.floats(R))).fit(tuning.penalties, tuning.start)
 
 

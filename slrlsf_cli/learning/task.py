@@ -95,7 +95,7 @@ class Method:
     """Those that it uses, with their defaults. Any other is refused."""
     tune: Callable[[Task], Tuning]
     fit: Callable[[Task, Tuning, Array | None], Fit]
-    """Takes soft labels from the user, or None to make its own."""
+    """Takes the soft labels, its own or the user's, or None if it fits none."""
     recover: Callable[[Task, Tuning], Array] | None = None
     """Makes soft labels, if the method has any."""
     probabilistic: bool = False

@@ -3,8 +3,4 @@
 from ..learning.least_squares import PENALTIES, fit_squared, tune_squared
 from ..learning.task import Method
 
-METHOD = Method(
-    PENALTIES,
-    tune=lambda task: tune_squared(task, task.floats(task.Y)),
-    fit=lambda task, tuning, _: fit_squared(task, tuning, task.Y),
-)
+METHOD = Method(PENALTIES, lambda task: tune_squared(task, task.floats(task.Y)), fit_squared)

@@ -31,12 +31,13 @@ def _tune(task: Task) -> Tuning:
 def _recover(task: Task, tuning: Tuning) -> Array:
     if task.Y.all():
         return task.floats(task.Y)
-    first = _on_known(replace(task, rough=True, support=None)).weights(tuning.penalties, tuning.start)
+    first = _on_known(replace(task, rough=True)).weights(tuning.penalties, tuning.start)
     return recover_entries(task, task.design.forward(first.theta), tuning.held_out)
 
 
 def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
-    R = _recover(task, tuning) if R is None else task.floats(R)
+    assert R is not None
+    R = task.floats(R)
     if max(R.max(), -R.min()) > 1:
         raise InputError("--soft-labels: slr-lsf-plus takes values from -1 to 1; for others pass --method slr-lsf")
     weights = None if task.Y.all() else 1 - (1 - _RECOVERED_WEIGHT) * task.floats(task.Y == 0)

@@ -36,7 +36,7 @@ def _tune(task: Task) -> Tuning:
 
 
 def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
-    selected = fit_squared(task, replace(tuning, start=None), soft_labels(task) if R is None else R)
+    selected = fit_squared(task, replace(tuning, start=None), R)
     solution = _svm(task, selected.solution.theta)(tuning.penalties, tuning.start)
     return Fit(replace(solution, converged=solution.converged and selected.solution.converged), selected.C)
 
