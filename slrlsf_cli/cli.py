@@ -5,13 +5,12 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import wraps
 from importlib import import_module
 from types import FrameType
 from typing import Any, NoReturn
 
-from .commands.terminal import complain, show
+from .commands.terminal import complain, show, tell
 from .errors import InputError
 from .version import VERSION
 
@@ -60,8 +59,8 @@ def run(arguments: Sequence[str]) -> int:
         return 2
     except SystemExit as end:
         if end.code == 2 and arguments:
-            with suppress(OSError):
-                print(f"\nExample:\n  {_command(chosen).EXAMPLE if chosen else _EXAMPLE}", file=sys.stderr)
+            for line in ("", "Example:", f"  {_command(chosen).EXAMPLE if chosen else _EXAMPLE}"):
+                tell(line)
         return int(end.code or 0)
     return 0
 
