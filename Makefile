@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint wheel-test bench
+.PHONY: demo test test-lower-bounds lint wheel-test bench
 
 demo: $(VENV)/.has-core
 	mkdir -p build/demo
@@ -15,6 +15,12 @@ demo: $(VENV)/.has-core
 
 test: $(VENV)/.has-test
 	$(BIN)/python -m pytest -q -n auto
+
+test-lower-bounds: $(VENV)/.has-bounds
+	rm -rf build/oldest
+	$(BIN)/uv venv -q --python $(BIN)/python build/oldest
+	$(BIN)/uv pip install -q --python build/oldest --resolution lowest-direct -r pyproject.toml --extra test -e .
+	build/oldest/bin/python -m pytest -q -n auto
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

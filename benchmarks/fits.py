@@ -12,8 +12,8 @@ from joblib import Parallel, cpu_count, delayed
 from scipy import sparse
 
 import slrlsf_cli as slr
-from slrlsf_cli.learning.problem import Problem
-from slrlsf_cli.learning.task import Task
+from slrlsf_cli.methods.shared.problem import Problem
+from slrlsf_cli.methods.shared.task import Accuracy, Task
 from slrlsf_cli.numerics.design import Design
 from slrlsf_cli.numerics.losses import Logistic, Squared
 from slrlsf_cli.numerics.workers import working
@@ -34,7 +34,7 @@ def _objective(loss: str, X: np.ndarray, Y: np.ndarray, theta: np.ndarray) -> fl
 def _ours(loss: str, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     ridge, l1 = PENALTIES[loss]
     with working(None) as workers:
-        task = Task(Design([X.astype(np.float32)], Y.shape[1], workers), Y, slr.Settings())
+        task = Task(Design([X.astype(np.float32)], Y.shape[1], workers), Y, slr.Settings(), Accuracy(1e-3, 2000))
         problem = Problem(task, Squared(task.floats(Y)) if loss == "squared" else Logistic(task.floats(Y), None, 0))
         return np.vstack(task.design.uncentred(problem.solve(problem.objective(l1, ridge), None).theta))
 
@@ -84,7 +84,7 @@ def fits(root: Path) -> None:
         for item in mulan_sets(root, "birds yeast medical arts enron"):
             data = slr.read(item.train)
             model = slr.train(data, lambda1=1, lambda3=1)
-            X = model.scaler.matrix(model.encoder.encode(data.features, slr.Monitor()))
+            X = model.scaler.matrix(model.encoder.encode(data.features))
             Y = data.Y[:, np.ptp(data.Y, axis=0) > 0]
             for loss in PENALTIES:
                 target = _objective(loss, X, Y, _ours(loss, X, Y))

@@ -20,3 +20,7 @@ def __getattr__(name: str) -> Any:
     if name != "__all__" and name not in api.__all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*import_module(".api", __name__).__all__, "__version__"})

@@ -2,17 +2,21 @@
 
 from .data.dataset import Dataset
 from .data.masking import mask
+from .data.schema import Schema
 from .data.splits import split
 from .errors import InputError
 from .evaluation.report import Report, evaluate
-from .explanation import explain
-from .fitting import fill, recover, suspects, train
-from .formats.inputs import load, load_model, read
-from .formats.outputs import save
+from .files.inputs import load, load_model, read
+from .files.outputs import save
+from .model.explanation import explain
+from .model.model import Model
+from .model.prediction import Predictions, predict
 from .monitor import Monitor
-from .prediction import predict
-from .results import Model, Predictions, SoftLabels, Suspect
 from .settings import Settings
+from .training.recovery import recover
+from .training.review import Suspect, fill, suspects
+from .training.soft_labels import SoftLabels
+from .training.train import train
 
 __all__ = [
     "Dataset",
@@ -21,6 +25,7 @@ __all__ = [
     "Monitor",
     "Predictions",
     "Report",
+    "Schema",
     "Settings",
     "SoftLabels",
     "Suspect",

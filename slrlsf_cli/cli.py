@@ -1,10 +1,12 @@
 """The `slrlsf` command: finds the subcommand, runs it, and turns its end into an exit status."""
 
 import gc
+import io
 import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
 from functools import wraps
 from importlib import import_module
 from types import FrameType
@@ -32,7 +34,7 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, _terminated)
     try:
-        status = run(sys.argv[1:])
+        status = run()
     except KeyboardInterrupt:
         status = 130
     # The last collection, over everything imported, would take a tenth of a short run.
@@ -40,29 +42,40 @@ def main() -> NoReturn:
     sys.exit(status)
 
 
-def run(arguments: Sequence[str]) -> int:
-    from .commands import shortcut
-
-    chosen = arguments[0] if arguments and arguments[0] in COMMANDS else None
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Without arguments, Typer takes the process's own, and on Windows expands their wildcards as a shell would."""
+    words = sys.argv[1:] if arguments is None else list(arguments)
+    chosen = words[0] if words and words[0] in COMMANDS else None
     try:
-        if list(arguments) == ["--version"]:
-            show(f"slrlsf {VERSION}")
-        elif chosen and (options := shortcut.parse(_command(chosen).run, arguments[1:])) is not None:
-            _prepared(_command(chosen).run)(**options)
-        else:
-            _parser([chosen] if chosen else COMMANDS).main(list(arguments), "slrlsf")
+        status = _parse_and_run(arguments, words, chosen)
     except InputError as error:
         complain(str(error))
         return 2
     except MemoryError:
         complain("there is not enough memory for this job; use fewer rows or labels, or a larger machine")
         return 2
+    except BrokenPipeError:
+        return _CLOSED_PIPE
+    if status == 2 and words:
+        for line in ("", "Example:", f"  {_command(chosen).EXAMPLE if chosen else _EXAMPLE}"):
+            tell(line)
+    return status
+
+
+def _parse_and_run(arguments: Sequence[str] | None, words: list[str], chosen: str | None) -> int:
+    if words == ["--version"]:
+        show(f"slrlsf {VERSION}")
+        return 0
+    # Help goes out like any other result, so that a full disk or a closed pipe gives the same status.
+    status, printed = 0, io.StringIO()
+    try:
+        with redirect_stdout(printed):
+            _parser([chosen] if chosen else COMMANDS).main(None if arguments is None else words, "slrlsf")
     except SystemExit as end:
-        if end.code == 2 and arguments:
-            for line in ("", "Example:", f"  {_command(chosen).EXAMPLE if chosen else _EXAMPLE}"):
-                tell(line)
-        return int(end.code or 0)
-    return 0
+        status = int(end.code or 0)
+    if text := printed.getvalue():
+        show(text.removesuffix("\n"))
+    return status
 
 
 def _command(name: str) -> Any:

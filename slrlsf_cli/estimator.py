@@ -2,117 +2,117 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
+from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from .arrays import Array
-from .data.dataset import Dataset
-from .errors import require_choice
+from .data.dataset import Dataset, signs
+from .data.sheet import Entries
+from .data.table import Table, column_names
+from .errors import InputError, require_choice, reworded
 from .evaluation.metrics import HIGHER_IS_BETTER, METRICS, measure
-from .fitting import train
-from .formats.inputs import load_model
-from .formats.outputs import save
+from .files.inputs import load_model
+from .files.outputs import save
 from .formats.streams import PathLike
 from .methods import method_named
-from .prediction import decide, linear_scores, link
-from .results import Model
-from .settings import DEFAULT_METHOD, Settings
+from .model.model import Model
+from .model.prediction import decide, linear_scores, linked, require_finite
+from .reading.categories import text_column
+from .reading.conforming import conform
+from .reading.frames import frame_names, frame_sheet, is_frame
+from .reading.request import Request
+from .reading.sheets import read_sheet
+from .settings import InputOptions, ModelOptions
+from .training.train import train
 
-_FEATURE_CHECKS = {"accept_sparse": "csr", "ensure_all_finite": "allow-nan"}
+_OWN_NAMES = {"seed": "`random_state`", "jobs": "`n_jobs`"}
+_GROUPS = "(groups)"
+"""The name under which the `groups` of `fit` join the columns."""
 
 
-class SLRLSFClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
+@dataclass(eq=False, repr=False)
+class SLRLSFClassifier(ModelOptions, MultiOutputMixin, ClassifierMixin, BaseEstimator):
     """Multi-label classifier for a label matrix of 1, 0 and NaN for unknown.
 
     The parameters are the options of `slrlsf train`; `random_state` is its seed and `n_jobs` its number of threads.
-    After `fit`, `model_` is the command line's model. Columns of a DataFrame name its features and labels.
+    After `fit`, `model_` is the command line's model. A DataFrame is read like a sheet, and goes by its columns' names.
     """
 
-    def __init__(
-        self,
-        method: str = DEFAULT_METHOD,
-        *,
-        lambda1: float | None = None,
-        lambda2: float | None = None,
-        lambda3: float | None = None,
-        lambda4: float | None = None,
-        ridge: float | None = None,
-        scale: str = "auto",
-        kernel: str = "linear",
-        prior: str = "auto",
-        max_features: int | None = None,
-        unknown_as: str = "auto",
-        threshold: str = "auto",
-        tol: float = Settings.tol,
-        max_iter: int = Settings.max_iter,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.method = method
-        self.lambda1 = lambda1
-        self.lambda2 = lambda2
-        self.lambda3 = lambda3
-        self.lambda4 = lambda4
-        self.ridge = ridge
-        self.scale = scale
-        self.kernel = kernel
-        self.prior = prior
-        self.max_features = max_features
-        self.unknown_as = unknown_as
-        self.threshold = threshold
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    _: KW_ONLY
+    random_state: int | None = 0
+    n_jobs: int | None = None
 
-    def fit(self, X: Any, y: Any) -> SLRLSFClassifier:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> SLRLSFClassifier:
+        """Rows with the same value in `groups` are held out together while the penalties are tuned."""
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        X = validate_data(self, X, **_FEATURE_CHECKS)
-        labels = list(map(str, y.columns)) if hasattr(y, "columns") else None
-        Y = check_array(y, accept_sparse=True, ensure_all_finite="allow-nan", ensure_2d=False, input_name="y")
-        if not (np.isin(values := Y.data if hasattr(Y, "tocsr") else Y, (0, 1)) | np.isnan(values)).all():
-            raise ValueError("Unknown label type: y takes 1 for present, 0 for absent and NaN for unknown")
-        features = list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
-        options = {name: value for name, value in self.get_params().items() if name not in ("random_state", "n_jobs")}
-        data = Dataset.from_arrays(X, Y, features, labels)
-        return self._holding(train(data, jobs=self.n_jobs, seed=self.random_state or 0, **options))
+        options = {own.name: getattr(self, own.name) for own in fields(ModelOptions)}
+        with _in_own_words():
+            data = _labelled(_training_rows(X, InputOptions(ignore=self.ignore, keep=self.keep)), y)
+            data = data if groups is None else _grouped(data, groups)
+            model = train(data, jobs=self.n_jobs, seed=self.random_state or 0, **options)
+        return self._holding(model)
 
     def _holding(self, model: Model) -> SLRLSFClassifier:
-        self.model_ = model
-        self.classes_ = np.arange(len(model.labels))
-        self.n_features_in_ = len(model.encoder.names)
-        self.n_iter_ = max(1, model.summary.iterations)
+        self.model_, self.n_iter_ = model, max(1, model.summary.iterations)
+        self.classes_ = _classes(model.labels)
+        names = _input_names(model)
+        self.n_features_in_ = len(names)
+        self.__dict__.pop("feature_names_in_", None)
+        if names != column_names(None, len(names), "x", "X"):
+            self.feature_names_in_ = np.array(names, object)
         return self
 
     def _linear(self, X: Any) -> Array:
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **_FEATURE_CHECKS)
-        return linear_scores(self.model_, Dataset.from_arrays(X, features=self.model_.encoder.names).features)
+        schema = self.model_.schema
+        if is_frame(X):
+            names = frame_names(X)
+            by_name = names and (hasattr(self, "feature_names_in_") or set(schema.feature_names) <= set(names))
+            sheet = frame_sheet(X, names if by_name else self._names_by_position(X.shape[1]), "X")
+            data = read_sheet(sheet, Request(schema=schema, labels=self.model_.labels, labelling="skipped"))
+            data = replace(data, read_through=schema)
+        else:
+            X = _checked(X)
+            data = Dataset.from_arrays(X, features=self._names_by_position(X.shape[1]))
+        return linear_scores(self.model_, conform(data, schema))
+
+    def _names_by_position(self, width: int) -> list[str]:
+        """The columns of training, or just those that are features."""
+        for names in (_input_names(self.model_), self.model_.schema.feature_names):
+            if len(names) == width:
+                return names
+        raise ValueError(
+            f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_} features as input."
+        )
 
     def decision_function(self, X: Any) -> Array:
         """Linear scores, positive where a label is predicted."""
         linear = self._linear(X)
-        threshold = self.model_.threshold
-        return np.asarray(linear - (np.log(threshold / (1 - threshold)) if self.model_.probabilistic else threshold))
+        return np.asarray(linear - self.model_.link.inverse(self.model_.threshold))
 
     @available_if(lambda self: method_named(self.method).probabilistic)
     def predict_proba(self, X: Any) -> Array:
         """Rows by labels. Only the default method gives probabilities."""
         linear = self._linear(X)
-        return link(self.model_, linear)
+        return linked(self.model_, linear)
 
     def predict(self, X: Any) -> Array:
         linear = self._linear(X)
-        return decide(link(self.model_, linear), self.model_.threshold).astype(int)
+        return decide(linked(self.model_, linear), self.model_.threshold).astype(int)
 
-    def score(self, X: Any, y: Any) -> float:
-        """Average precision on the known entries."""
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Average precision on the known entries. Pipelines pass `sample_weight`, which must be None."""
+        if sample_weight is not None:
+            raise ValueError(f"{type(self).__name__} does not weigh rows; leave out sample_weight")
         return KnownScorer()(self, X, y)
 
     def save(self, path: PathLike) -> None:
@@ -122,10 +122,9 @@ class SLRLSFClassifier(MultiOutputMixin, ClassifierMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: PathLike) -> SLRLSFClassifier:
-        """A fitted classifier from a saved model. X takes the model's features, in their order."""
+        """A fitted classifier from a saved model."""
         model = load_model(path)
-        names = {field.name for field in fields(Settings)} - {"ignore", "seed"}
-        options = {name: getattr(model.settings, name) for name in names}
+        options = {own.name: getattr(model.settings, own.name) for own in fields(ModelOptions)}
         return cls(**options, random_state=model.settings.seed)._holding(model)
 
     def __sklearn_tags__(self) -> Any:
@@ -140,11 +139,82 @@ class KnownScorer:
     """A scorer for model selection that skips unknown entries. A loss is negated, so that higher is better."""
 
     def __init__(self, metric: str = "average_precision") -> None:
-        require_choice("metric", metric, METRICS)
+        require_choice("`metric`", metric, METRICS)
         self.metric = metric
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
         scores = estimator.predict_proba(X) if hasattr(estimator, "predict_proba") else estimator.decision_function(X)
-        Y = Dataset.from_arrays(scores, y).Y
-        value = measure(scores, estimator.predict(X), Y, "paper")[0][self.metric]
+        scores, Y = np.asarray(scores), _signs(y)
+        require_finite(scores, "scores")
+        if scores.shape != Y.shape:
+            raise InputError(f"y has shape {Y.shape}, but the scores have {scores.shape}")
+        value = measure(scores, np.asarray(estimator.predict(X)), Y, "paper")[0][self.metric]
         return np.nan if value is None else value if HIGHER_IS_BETTER[self.metric] else -value
+
+    def get_metadata_routing(self) -> Any:
+        """It asks for nothing."""
+        return MetadataRequest(owner=type(self).__name__)
+
+    def _accept_sample_weight(self) -> bool:
+        return False
+
+
+@contextmanager
+def _in_own_words() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(reworded(str(error), lambda name, _: _OWN_NAMES.get(name))) from None
+
+
+def _checked(X: Any) -> Any:
+    return check_array(X, accept_sparse="csr", ensure_all_finite="allow-nan", input_name="X")
+
+
+def _training_rows(X: Any, options: InputOptions) -> Dataset:
+    if not is_frame(X):
+        return Dataset.from_arrays(_checked(X))
+    return read_sheet(frame_sheet(X, frame_names(X), "X"), Request(options, labelling="optional"))
+
+
+def _signs(y: Any) -> Array:
+    if is_frame(y):
+        y = y.astype("Float64").to_numpy(float, na_value=np.nan)
+    Y = check_array(y, accept_sparse=True, ensure_all_finite="allow-nan", ensure_2d=False, input_name="y")
+    Y = np.asarray(Y.toarray() if hasattr(Y, "toarray") else Y, float)
+    if not (np.isin(Y, (0, 1)) | np.isnan(Y)).all():
+        raise ValueError("Unknown label type: y takes 1 for present, 0 for absent and NaN for unknown")
+    return signs(Y)
+
+
+def _labelled(data: Dataset, y: Any) -> Dataset:
+    Y = _signs(y)
+    if Y.ndim != 2 or len(Y) != data.n_rows:
+        raise InputError(f"y: has shape {Y.shape}; it needs the {data.n_rows} rows of X and a column a label")
+    labels = column_names(frame_names(y) if is_frame(y) else None, Y.shape[1], "label", "y")
+    if both := [name for name in labels if name in data.features.position]:
+        raise InputError(f"X: has the label {both[0]!r} among its columns, which would give it away; drop it")
+    return replace(data, labels=tuple(labels), Y=Y, labels_from="the caller")
+
+
+def _grouped(data: Dataset, groups: Any) -> Dataset:
+    if len(groups) != data.n_rows:
+        raise InputError(f"groups: has {len(groups)} values for {data.n_rows} rows")
+    column = Table.from_columns([text_column(_GROUPS, Entries.from_values(list(groups)))], data.n_rows, "groups")
+    return replace(data, features=data.features.beside(column), kinds={**data.kinds, _GROUPS: "group"})
+
+
+def _input_names(model: Model) -> list[str]:
+    outside = {*model.schema.names("label", "tags"), _GROUPS}
+    return [name for name in model.schema.by_name if name not in outside]
+
+
+def _classes(labels: tuple[str, ...]) -> Array:
+    """The labels' names, or their positions if they have none.
+
+    scikit-learn would take a single entry for the negative class and turn the scores round, so one label has its two
+    classes in a row, as an output of its own multi-output classifiers does.
+    """
+    if list(labels) == column_names(None, len(labels), "label", "y"):
+        return np.array([[0, 1]]) if len(labels) == 1 else np.arange(len(labels))
+    return np.array([[f"not {labels[0]}", labels[0]]] if len(labels) == 1 else labels, object)

@@ -11,6 +11,8 @@ ALWAYS_UNPACKED = 2**26
 XML_BYTES = 2**26
 CELLS = 2**31
 """Entries in a matrix that is held densely: labels, scores or weights."""
+WORKBOOK_CELLS = 2**27
+"""Of the rectangle around a sheet's cells, which is held whole."""
 ARTIFACT_BYTES = 2**35
 MAGNITUDE = 1e100
 """Of a feature value; sums of squares stay finite below it."""

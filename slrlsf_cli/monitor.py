@@ -12,3 +12,19 @@ class Monitor:
 
 
 SILENT = Monitor()
+
+
+class Once(Monitor):
+    """Passes each note on only the first time."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+        self._said: set[str] = set()
+
+    def note(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._monitor.note(message)
+
+    def progress(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._monitor.progress(stage, done, total)

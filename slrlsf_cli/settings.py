@@ -1,66 +1,117 @@
-"""The options of training, and their valid ranges."""
+"""The options of reading a file and of fitting a model."""
 
-from dataclasses import dataclass
-from numbers import Integral, Real
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import Any, Self
 
-from .errors import InputError, require_choice
+from . import limits
+from .options import check, option
 
 DEFAULT_METHOD = "slr-lsf-plus"
 PENALTIES = ("lambda1", "lambda2", "lambda3", "lambda4", "ridge")
-MOST_PENALTY = 1e12
-CHOICES = {
-    "scale": ("auto", "none", "text", "rank", "standard", "minmax"),
-    "kernel": ("linear", "rbf"),
-    "prior": ("auto", "flat"),
-    "unknown_as": ("auto", "unknown", "absent"),
-    "threshold": ("auto", "f1"),
-}
+_PENALTY = (0.0, 1e12)
+_COUNT = (1, 10**9)
+_STATES = ("absent", "unknown")
 
 
-def option_name(field: str) -> str:
-    return "--" + field.replace("_", "-")
+@dataclass(kw_only=True, eq=False, repr=False)
+class FeatureChoices:
+    """Overrides the guess of which columns are features. Both reading and fitting take these."""
+
+    ignore: Sequence[str] = option((), "A column that is no feature.", "COLUMN")
+    keep: Sequence[str] = option((), "A column that is a feature, though it looks like an id.", "COLUMN")
 
 
-@dataclass(frozen=True)
-class Settings:
-    """Each field is the `train` option of that name. A penalty of None is tuned, or takes the method's default."""
+@dataclass(kw_only=True)
+class InputOptions(FeatureChoices):
+    """What a reader may need to be told. None leaves it to the model's schema, or else to the file."""
 
-    method: str = DEFAULT_METHOD
-    lambda1: float | None = None
-    lambda2: float | None = None
-    lambda3: float | None = None
-    lambda4: float | None = None
-    ridge: float | None = None
-    scale: str = "auto"
-    kernel: str = "linear"
-    prior: str = "auto"
-    max_features: int | None = None
-    ignore: tuple[str, ...] = ()
-    unknown_as: str = "auto"
-    threshold: str = "auto"
-    tol: float = 1e-3
-    max_iter: int = 2000
-    seed: int = 0
+    labels: str | os.PathLike[str] | int | Sequence[str] | None = option(
+        None,
+        "Which columns are labels: a MULAN XML file, N for the first N, -N for the last, names (a,b,c) or a "
+        "pattern ('tag_*').",
+        "XML|N|NAMES",
+    )
+    input_format: str | None = option(None, "Of the input, where its suffix does not say.", "FORMAT", flag="--from")
+    ids: Sequence[str] = option((), "A column that names the rows.", "COLUMN", flag="--id")
+    group: str | None = option(None, "Rows that share this column's value stay on one side of a split.", "COLUMN")
+    categories: Sequence[str] = option((), "A column of categories, numbers or not.", "COLUMN", flag="--category")
+    features: Sequence[str | os.PathLike[str]] | str | os.PathLike[str] = option(
+        (), "Add a matrix of features, row by row.", "X.npy|X.npz"
+    )
+    tags: str | None = option(None, "Sheets: the one column that lists each row's labels.", "COLUMN")
+    tag_separator: str | None = option(None, "Sheets: between tags. Default: whichever of ; | , occurs.", "TEXT")
+    untagged: str | None = option(None, "Sheets: what a tag not listed is. Default: absent.", choices=_STATES)
+    unknown: Sequence[str | float] | str | float = option((), "Sheets: a label cell that means unknown.", "VALUE")
+    empty: str | None = option(None, "Sheets: what an empty label cell is. Default: unknown.", choices=_STATES)
+    missing: Sequence[str | float] | str | float = option((), "Sheets: a feature cell that means unknown.", "VALUE")
+    decimal: str | None = option(None, "Sheets: the decimal mark.", choices=(".", ","))
+    header_line: int | None = option(None, "CSV, workbooks: the line of the header.", "N", within=_COUNT)
+    no_header: bool = option(False, "CSV, workbooks: there is none; columns are column1, column2 and so on.")
+    delimiter: str | None = option(None, "CSV: between cells.", "CHAR|tab")
+    quoting: str | None = option(None, "CSV: none takes quotes as plain text.", choices=("double", "none"))
+    encoding: str | None = option(None, "CSV: of the text, such as cp1252. Default: UTF-8.", "NAME")
+    sheet: str | None = option(None, "Workbooks: which sheet.", "NAME")
+    part: str | None = option(None, ".mat: which rows, where it has two parts.", choices=("train", "test", "all"))
+    orientation: str | None = option(
+        None, ".mat: labels-by-rows or rows-by-labels.", "NAME", choices=("labels-by-rows", "rows-by-labels")
+    )
+    zero: str | None = option(None, ".mat: what a target of 0 is. Default: unknown beside -1.", choices=_STATES)
+    data_variable: str | None = option(None, ".mat: the matrix of features.", "NAME")
+    target_variable: str | None = option(None, ".mat: the matrix of labels.", "NAME")
+    n_features: int | None = option(
+        None, "LIBSVM: the number of features, if the last are unused.", "N", within=(0, limits.ATTRIBUTES)
+    )
+    ignore_weights: bool = option(False, "ARFF: read rows that have weights, and count each once.")
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "ignore", (self.ignore,) if isinstance(self.ignore, str) else tuple(self.ignore))
-        for name, choices in CHOICES.items():
-            require_choice(option_name(name), getattr(self, name), choices)
-        for name in PENALTIES:
-            if getattr(self, name) is not None:
-                self._check(name, float, 0, MOST_PENALTY)
-        if self.max_features is not None:
-            self._check("max_features", int, 1, 10**9)
-        self._check("tol", float, 1e-14, 1)
-        self._check("max_iter", int, 1, 10**9)
-        self._check("seed", int, 0, 2**63)
+        check(self)
 
-    def _check(self, name: str, kind: type, low: float, high: float) -> None:
-        value = getattr(self, name)
-        if not (isinstance(value, Integral if kind is int else Real) and low <= float(value) <= high):
-            what = "a whole number" if kind is int else "a number"
-            raise InputError(f"{option_name(name)} must be {what} from {low:g} to {high:g}, not {value}")
-        object.__setattr__(self, name, kind(value))
+
+@dataclass(eq=False, repr=False)
+class ModelOptions(FeatureChoices):
+    """What `Settings` and the estimator share. A penalty of None is tuned, or takes the method's default."""
+
+    method: str = option(DEFAULT_METHOD, "One of {methods}.", "NAME")
+    _: KW_ONLY
+    lambda1: float | None = option(None, "Label correlation, also the ridge. Default: tuned.", "X", within=_PENALTY)
+    lambda2: float | None = option(None, "Smoothness over the neighbour graph.", "X", within=_PENALTY)
+    lambda3: float | None = option(None, "The L1 penalty. Default: tuned.", "X", within=_PENALTY)
+    lambda4: float | None = option(None, "For lsml: the pull between related labels' weights.", "X", within=_PENALTY)
+    ridge: float | None = option(None, "For lsml, llsf and slr-lsf-svm. Default: tuned.", "X", within=_PENALTY)
+    scale: str = option(
+        "auto",
+        "Of features: auto, none, text, rank, standard or minmax.",
+        "NAME",
+        choices=("auto", "none", "text", "rank", "standard", "minmax"),
+    )
+    kernel: str = option("linear", "rbf adds kernel features, if validation favours them.", choices=("linear", "rbf"))
+    prior: str = option("auto", "flat gives every feature the same ridge.", choices=("auto", "flat"))
+    max_features: int | None = option(None, "Keep each label's K largest weights, and refit.", "K", within=_COUNT)
+    unknown_as: str = option("auto", "auto fits positive-only labels as absent.", choices=("auto", *_STATES))
+    threshold: str = option("auto", "f1 stores a threshold for each label.", choices=("auto", "f1"))
+    tol: float = option(1e-3, "Of the optimality residual.", "X", within=(1e-14, 1.0))
+    max_iter: int = option(2000, "Of the solver.", "N", within=_COUNT)
+
+
+@dataclass(kw_only=True)
+class Settings(ModelOptions):
+    """All that decides a fit, besides the data."""
+
+    seed: int = option(0, "Of every random choice.", "N", within=(0, 2**63))
+
+    def __post_init__(self) -> None:
+        check(self)
+
+    @classmethod
+    def recorded(cls, record: Mapping[str, Any]) -> Self:
+        """From an artifact, unchecked, since another release may have other settings and other values for them."""
+        settings = cls()
+        for own in fields(cls):
+            value = record.get(own.name, own.default)
+            setattr(settings, own.name, tuple(value) if isinstance(value, list) else value)
+        return settings
 
     @property
     def given_penalties(self) -> dict[str, float]:

@@ -11,14 +11,15 @@ import atheris
 
 with atheris.instrument_imports(include=["slrlsf_cli"]):
     import slrlsf_cli.api as slr
-    from slrlsf_cli.formats.arff.reader import read_arff
-    from slrlsf_cli.formats.arff.writer import write_arff
+    from slrlsf_cli.formats.arff.reader import read_table
+    from slrlsf_cli.formats.arff.writer import write_table
     from slrlsf_cli.formats.streams import reading
+    from slrlsf_cli.reading.request import Request
 
 
 def table_of(path):
     with reading(path) as source:
-        return read_arff(source)[0]
+        return read_table(source, Request(as_typed=True))[0]
 
 
 def check(content):
@@ -30,7 +31,7 @@ def check(content):
     except slr.InputError:
         return
     with again.open("wb") as file:
-        write_arff(table, file)
+        write_table(table, file)
     # A date that a sparse row leaves out is written as unknown.
     dates = [attribute.name for attribute in table.attributes if attribute.kind == "date"]
     assert table_of(again).without(dates).decoded() == table.without(dates).decoded()

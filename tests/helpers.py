@@ -52,6 +52,17 @@ def written(name, content):
     return path
 
 
+def sheet(text, name="in.csv", **options):
+    """Read a small CSV, whose labels are a and b unless the options say otherwise."""
+    return slr.read(written(name, text), **({} if {"tags", "like"} & set(options) else {"labels": "a,b"}) | options)
+
+
+def column(cells, delimiter=";", **options):
+    """Read one column, v, beside two labels."""
+    lines = [("v", "a", "b"), *((cell, str(k % 2), "1") for k, cell in enumerate(cells))]
+    return sheet("".join(delimiter.join(line) + "\n" for line in lines), **options)
+
+
 def problem(seed=0, n=120, d=15, n_labels=4, hidden=0.0, density=1.0):
     """Features, and labels of 1, 0 and NaN that depend on a few of them."""
     rng = np.random.default_rng(seed)

@@ -10,9 +10,10 @@ from pathlib import Path
 import arff
 import numpy as np
 import pytest
-from helpers import DATA, content, written
+from helpers import DATA, content, run, written
 
 import slrlsf_cli as slr
+from slrlsf_cli.commands.flags import with_flags
 from slrlsf_cli.data.cells import Cells
 from slrlsf_cli.data.table import Attribute, Table
 from slrlsf_cli.reports.descriptions import describe
@@ -47,7 +48,7 @@ def test_conformance(case, monkeypatch):
     if "error" in expected:
         with pytest.raises(slr.InputError) as refusal:
             slr.read(path, labels=labels)
-        assert all(part.lower() in str(refusal.value).lower() for part in [*expected["error"], "data"])
+        assert all(part.lower() in with_flags(str(refusal.value)).lower() for part in [*expected["error"], "data"])
     else:
         facts = json.loads(json.dumps(describe(slr.read(path, labels=labels), head=100)))
         assert all(facts[key] == expected[key] for key in ("features", "labels", "X", "Y"))
@@ -122,7 +123,7 @@ def test_labels_of_a_sparse_split_and_a_stale_count(here):
     written("d.xml", '<labels><label name="l"/></labels>')
     moved = HEAD.replace("-C -1", "-C 1 -weka.filters.unsupervised.attribute.Remove-R1") + "1,x,0\n"
     assert slr.read(written("d-train-sparse.arff", moved)).labels == ("l",)
-    with pytest.raises(slr.InputError, match=r"Weka filter.*--labels"):
+    with pytest.raises(slr.InputError, match=r"Weka filter.*`labels"):
         slr.read(written("other.arff", moved))
     shuffled = HEAD.replace("-C -1", "-C -1-weka.filters.unsupervised.instance.Randomize") + "1,x,0\n"
     assert slr.read(written("other.arff", shuffled)).labels == ("l",)
@@ -212,3 +213,86 @@ def test_damaged_files_end_in_data_or_a_refusal(here):
         except slr.InputError as error:
             outcomes.add(type(error))
     assert outcomes == {slr.Dataset, slr.InputError}
+
+
+@pytest.mark.parametrize("form", ["%r", "%.17g", "%.18e", "%.16f", "%.15E"])
+def test_numbers_printed_in_full_are_read_exactly(here, form):
+    rng = np.random.default_rng(1)
+    texts = [form % x for x in (rng.standard_normal(20_000) * 10.0 ** rng.integers(-7, 9, 20_000)).tolist()]
+    # Exactly halfway between two floats, and just to either side.
+    texts += [
+        "1048576.000000000116",
+        "4503599.62737049650",
+        "1.00000000000000011",
+        "1.000000000000000112",
+        "0.1" + "0" * 30,
+    ]
+    data = slr.read(written("n.arff", HEAD + "".join(f"{text},x,1\n" for text in texts)))
+    assert data.features.column("a").tolist() == list(map(float, texts))
+
+
+@pytest.mark.parametrize("command", [("mask", "--rate", 0), ("convert",)])
+def test_commands_pass_numbers_through_as_they_were_typed(here, command):
+    texts = [
+        "1.10",
+        "1.0",
+        "12E3",
+        ".5",
+        "5.",
+        "+3",
+        "00.5",
+        "-0",
+        "0.0",
+        "0.00001",
+        "0.1000000000000000055",
+        "?",
+        "7.25",
+    ]
+    written("in.arff", HEAD + "".join(f"{text},x,1\n" for text in texts))
+    rows = run(command[0], "in.arff", *command[1:]).stdout.decode().split("@data\n")[1].split()
+    assert [row.split(",")[0] for row in rows] == texts
+
+
+def test_mekas_count_in_lower_case_and_a_filter_that_moves_attributes(here):
+    assert slr.read(written("a.arff", HEAD.replace("-C", "-c") + "1,x,0\n")).labels == ("l",)
+    moved = HEAD.replace("-C -1", "-C 1-weka.filters.unsupervised.attribute.PartitionedMultiFilter-F")
+    with pytest.raises(slr.InputError, match="Weka filter"):
+        slr.read(written("a.arff", moved + "1,x,0\n"))
+
+
+def test_a_relation_named_scores_is_data_while_its_labels_are_0_and_1(here):
+    head = HEAD.replace("'r:", "'credit-scores:").replace("{0,1}", "numeric")
+    assert slr.read(written("a.arff", head + "1,x,0\n2,y,?\n3,y,1\n")).Y.tolist() == [[-1], [0], [1]]
+    assert slr.load(written("b.arff", head + "1,x,0.25\n")).scores.tolist() == [[0.25]]
+
+
+@pytest.mark.parametrize("labels", [None, "a.xml"])
+def test_an_xml_that_disagrees_with_the_count_is_refused(here, labels):
+    written("a.arff", HEAD.replace("-C -1", "-C -2").replace("{x,y}", "{0,1}") + "1,1,0\n")
+    written("a.xml", '<labels><label name="l"/></labels>')
+    with pytest.raises(slr.InputError, match=r"a\.xml: names 1 labels.*-C -2"):
+        slr.read("a.arff", labels=labels)
+    assert slr.read("a.arff", labels=-2).labels == ("b", "l")
+
+
+def test_weights_can_be_ignored(here):
+    written("a.arff", HEAD + "1,x,0,{2.5}\n{0 3,2 1}, {0.5}\n")
+    with pytest.raises(slr.InputError, match="ignore_weights"):
+        slr.read("a.arff")
+    assert content(slr.read("a.arff", ignore_weights=True))[1::2] == ([[1, "x"], [3, "x"]], [[-1], [1]])
+
+
+@pytest.mark.parametrize(
+    ("declared", "cells", "labels", "Y"),
+    [
+        ("a,a/b,a/b/c,d", "a/b/c a/b@d ?", "a a/b a/b/c d", [[1, 1, 1, -1], [1, 1, -1, 1], [0] * 4]),
+        ("a/x, a/y", "a/y none", "a a/x a/y", [[1, -1, 1], [-1] * 3]),
+        ("root/p,root/q,p/r,q/r", "r p", "p q r", [[1, 1, 1], [1, -1, -1]]),
+    ],
+)
+def test_a_hierarchical_class_implies_its_ancestors(here, declared, cells, labels, Y):
+    head = f"@RELATION r\n@ATTRIBUTE x numeric\n@ATTRIBUTE class hierarchical {declared}\n@DATA\n"
+    data = slr.read(written("a.arff", head + "".join(f"1,{cell}\n" for cell in cells.split())))
+    assert (data.features.names, list(data.labels), data.Y.tolist()) == (["x"], labels.split(), Y)
+    with pytest.raises(slr.InputError, match="'z' is not declared"):
+        slr.read(written("a.arff", head + "1,z\n"))

@@ -78,9 +78,9 @@ def test_csv_as_people_save_it_gives_the_clean_result(text):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        ("v;a;b\n1,234;1;0\n2,500;0;1\n", "line 2.*--decimal"),
-        ("v;a;b\n1.234;1;0\n25;0;1\n", "line 2.*--decimal"),
-        (CLEAN.replace("-20", "$20"), r"line 4.*\$20"),
+        ("v;a;b\n1,234;1;0\n2,500;0;1\n", "line 2.*`decimal"),
+        ("v;a;b\n1.234;1;0\n25;0;1\n", "line 2.*`decimal"),
+        (CLEAN.replace("-20", "20 kg"), "line 4.*20 kg"),
         (CLEAN.replace("-20", '"2,5"'), "line 4.*2,5"),
         (CLEAN + "Total,-18.25,,,\n", "line 6.*sum up"),
         (CLEAN.replace("-20", "inf"), "line 4.*inf"),
@@ -130,7 +130,7 @@ def test_tags():
     with pytest.raises(slr.InputError, match="none of its tags"):
         read_csv(text, labels="tag_*", tags="tags")
     for unclear in ('id,tags\n1,"a;b,c"\n', "id,tags\n1,red big\n2,big\n"):
-        with pytest.raises(slr.InputError, match="--tag-separator"):
+        with pytest.raises(slr.InputError, match="`tag_separator`"):
             read_csv(unclear, labels=None, tags="tags")
 
 

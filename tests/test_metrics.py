@@ -5,7 +5,7 @@ from sklearn import metrics as sk
 
 from slrlsf_cli.evaluation.metrics import measure
 from slrlsf_cli.evaluation.significance import rank_test
-from slrlsf_cli.learning import thresholds
+from slrlsf_cli.model import thresholds
 
 RANKING = ("average_precision", "ranking_loss", "one_error", "coverage")
 

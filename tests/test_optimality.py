@@ -9,8 +9,10 @@ from sklearn.linear_model import ElasticNet, LogisticRegression
 from sklearn.svm import LinearSVC
 
 import slrlsf_cli as slr
+from slrlsf_cli.methods.shared.prior import learn_prior
 from slrlsf_cli.numerics.design import Design
 from slrlsf_cli.numerics.graph import roughness
+from slrlsf_cli.training.preparation import preparing
 
 EXACT = {"scale": "none", "tol": 1e-9, "max_iter": 50_000}
 X, Y = problem(hidden=0.3)
@@ -66,6 +68,30 @@ def test_logistic_form_of_eq_10(lambda2):
     assert_allclose(errors.sum(axis=0) + pseudo_rows, 0, atol=1e-5)
     assert_stationary(model.W, (X - X.mean(axis=0)).T @ errors + model.W @ model.C, 1)
     assert_best_correlation(model, R, 1, lambda2)
+
+
+@pytest.mark.parametrize(("density", "scale"), [(1, "rank"), (0.2, "text")])
+def test_the_default_prior_is_the_documented_ridge(density, scale):
+    features, labels = problem(n=200, d=24, density=density)
+    data, options = slr.Dataset.from_arrays(features, labels), EXACT | {"scale": scale, "lambda1": 0.5, "lambda3": 0.3}
+    model = slr.train(data, **options)
+    scaled = model.scaler.matrix(model.encoder.encode(data.features))
+    W, centred = model.W[model.scaler.columns], scaled - scaled.mean(axis=0)
+    chi = np.square(np.corrcoef(scaled.T, labels.T)[:24, 24:]).sum(axis=1)
+    r = (chi + 0.3 * np.sort(chi)[12] + 1e-3 * chi.mean()) ** 0.25
+    with preparing(data, slr.Settings(**options), 1, slr.Monitor()) as prepared:
+        prior = learn_prior(prepared.task)
+    assert_allclose(1 / prior.strictness[:, 0], r / r.mean(), rtol=1e-3)
+
+    u = W * prior.strictness
+    ridge = u @ model.C
+    if scale == "text":
+        V, weighted = prior.topics, centred / prior.strictness.T
+        leading = np.square(np.linalg.svd(weighted, compute_uv=False)[:8]).sum()
+        assert np.square(weighted @ V).sum() > 0.9 * leading
+        ridge = u - 2 / 3 * V @ V.T @ u + u @ (model.C - np.eye(4)) / 3
+    errors = expit(scaled @ W + model.b) - labels
+    assert_stationary(W, centred.T @ errors + 0.5 * prior.strictness * ridge, 0.3)
 
 
 def test_llsf():

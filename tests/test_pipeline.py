@@ -35,7 +35,7 @@ def test_files_and_pipe_give_the_same_metrics(here):
     for name, own in fields.items():
         with np.load(f"{name}.npz", allow_pickle=False) as archive:
             assert own | {"labels"} <= set(archive)
-            assert json.loads(archive["meta"].item())["format_version"] == 1
+            assert json.loads(archive["meta"].item())["format_version"] == 2
 
 
 def test_the_same_run_writes_the_same_bytes(trained):
@@ -100,7 +100,8 @@ def test_predictions_in_every_format_evaluate_alike(trained, model, tracks_test,
         first = rows_of("scores.csv")[0]
         assert first["track"] == "track-401"
         header, *lines = Path("scores.csv").read_text().splitlines()
-        assert "another order" in refused("evaluate", written("s.csv", "\n".join([header, *lines[::-1]])), "test.arff")
+        backwards = report("evaluate", written("s.csv", "\n".join([header, *lines[::-1]])), "test.arff")
+        assert backwards["hamming_loss"] == expected["hamming_loss"]
         assert "softlabel" in refused("train", "test.arff", "--soft-labels", "scores.csv")
         assert sum(int(first[f"{label}_predicted"]) for label in model.labels) == 2
     elif suffix == "arff":

@@ -5,7 +5,7 @@ import pytest
 from helpers import content
 
 import slrlsf_cli as slr
-from slrlsf_cli.data.splits import stratify
+from slrlsf_cli.data.stratification import stratify
 
 
 def test_uniform_masks_hide_the_exact_share_of_known_entries_and_are_nested(tracks, masked):

@@ -129,6 +129,33 @@ def test_a_dask_cluster_gives_the_local_results_and_survives_a_lost_worker(expec
     assert results(folder / "r.csv") == expected
 
 
+def test_a_cluster_without_a_worker_is_pointed_out():
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with distributed.LocalCluster(n_workers=0, threads_per_worker=1, silence_logs=50, **options) as cluster:
+        command = [*COMMAND, *SMALL, "--scheduler", cluster.scheduler_address, "-o", "r.csv"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            assert any("waiting for a worker" in line for line in process.stderr)
+            cluster.scale(1)
+            assert process.wait(120) == 0
+    assert len(rows_of("r.csv")) == 2
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_each_note_of_training_is_shown_once(jobs):
+    messages = run("cv", "train.arff", "--folds", 3, "--scheme", "positives", "--jobs", jobs, "-o", "r.csv").stderr
+    assert (messages.count("positive-only labels"), messages.count("not used as features")) == (1, 1)
+
+
+def test_export_never_overwrites_an_input():
+    before = Path("test.arff").read_bytes()
+    written("train-rate0-fold2-test.arff", before)
+    written("train-rate0-fold2-test.xml", Path("test.xml").read_bytes())
+    assert "also an input" in refused("cv", "train.arff", "train-rate0-fold2-test.arff", "--export", ".")
+    assert Path("train-rate0-fold2-test.arff").read_bytes() == before
+    assert not Path("train-rate0-fold1-train.arff").exists()
+
+
 def grid(names=("good", "fair", "poor"), extra=""):
     """`good` wins on three sets of four."""
     lines = ["dataset,method,missing_rate,fold,average_precision,one_error" + extra]

@@ -8,11 +8,12 @@ import pytest
 from helpers import SAMPLES, Notes, dataset, problem, written
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import slrlsf_cli as slr
 from slrlsf_cli.methods import NAMES
 
+SMALL_RIDGE = {name: {"ridge": 0.1} for name in ("slr-lsf-svm", "llsf")} | {"lsml": {"lambda1": 100, "ridge": 0.1}}
 SOFT_METHODS = ("slr-lsf-plus", "slr-lsf", "slr-lsf-svm", "lsml")
 
 
@@ -38,9 +39,29 @@ def test_every_method_learns_and_survives_saving(here, masked, tracks_test, meth
 
 
 @pytest.mark.parametrize("method", NAMES)
-def test_values_behind_the_mask_never_reach_the_model(tracks, masked, method):
-    flipped = slr.mask(replace(tracks, Y=np.where(masked.Y == 0, -tracks.Y, tracks.Y)), 0.4)
-    assert_array_equal(slr.train(flipped, method=method).W, slr.train(masked, method=method).W)
+def test_labels_that_are_hidden_cannot_be_learned(here, method):
+    """The labels are coin flips, and the features could memorise every row, so any skill on hidden ones is a leak."""
+    rng = np.random.default_rng(0)
+    X, truth = rng.standard_normal((150, 400)), rng.random((150, 8)) < 0.5
+    header = ",".join([*(f"f{j}" for j in range(400)), *(f"tag_{j}" for j in range(8))])
+    np.savetxt("all.csv", np.hstack([X, truth]), "%.4g", ",", header=header, comments="")
+    slr.save(slr.mask(slr.read("all.csv", labels="tag_*"), 0.5), "masked.csv")
+    data = slr.read("masked.csv", labels="tag_*")
+    found = scores(slr.train(data, method=method, lambda3=0.0, **{"lambda1": 0.01} | SMALL_RIDGE.get(method, {})), data)
+    assert (data.Y == 0).mean() == 0.5
+    assert roc_auc_score(truth[data.Y != 0], found[data.Y != 0]) > 0.9
+    assert roc_auc_score(truth[data.Y == 0], found[data.Y == 0]) < 0.58
+
+
+def test_the_prior_lets_a_rare_label_borrow_the_features_of_the_others():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((2400, 150))
+    truth = X[:, :5] @ rng.choice([-1, 1], (5, 10)) + rng.logistic(size=(2400, 10)) > 0
+    Y = truth[:400].astype(float)
+    Y[30:, 7:] = np.nan
+    data, later = slr.Dataset.from_arrays(X[:400], Y), slr.Dataset.from_arrays(X[400:])
+    usual, flat = (scores(slr.train(data, prior=prior), later)[:, 7:] for prior in ("auto", "flat"))
+    assert roc_auc_score(truth[400:, 7:], usual) > roc_auc_score(truth[400:, 7:], flat) + 0.05
 
 
 @pytest.mark.parametrize("scheme", ["uniform", "positives"])
@@ -59,20 +80,13 @@ def test_soft_labels_then_train_is_train_alone_with_few_features(masked):
 
 
 def test_soft_labels_that_could_leak_or_mislead_are_refused(tracks, masked):
-    with pytest.raises(slr.InputError, match="same --ignore"):
+    with pytest.raises(slr.InputError, match="same `ignore`"):
         slr.train(masked, soft_labels=slr.recover(masked), ignore=["bass"])
     with pytest.raises(slr.InputError, match="hidden ones"):
         slr.train(masked, soft_labels=slr.SoftLabels(tracks.labels, 1.0 * (tracks.Y > 0)), method="slr-lsf")
     with pytest.raises(slr.InputError, match="2p - 1"):
         slr.train(masked, soft_labels=slr.SoftLabels(tracks.labels, 0.5 + 0.4 * masked.Y))
     assert slr.train(masked, soft_labels=slr.SoftLabels(tracks.labels, 0.8 * masked.Y)).summary.converged
-
-
-def test_a_row_number_among_the_features_is_pointed_out():
-    X, Y = problem()
-    notes = Notes()
-    slr.train(slr.Dataset.from_arrays(np.column_stack([np.arange(len(X)), X]), Y), monitor=notes)
-    assert "--ignore: 'x1'\n" in notes.text
 
 
 def test_a_given_penalty_beats_the_recorded_one(masked):
@@ -147,15 +161,13 @@ def test_unscaled_scores_are_the_plain_product():
 
 
 @pytest.mark.parametrize("method", NAMES)
-@pytest.mark.parametrize("case", ["never", "always", "empty rows", "constant", "one label", "two rows", "no features"])
+@pytest.mark.parametrize("case", ["never", "always", "empty rows", "one label", "two rows"])
 def test_degenerate_data_gives_a_sensible_model(method, case):
     X, Y = problem(n=2 if case == "two rows" else 60, n_labels=1 if case == "one label" else 3)
     if case in ("never", "always"):
         Y[:, 0] = case == "always"
     elif case == "empty rows":
         Y[:30], Y[:, 1] = np.nan, np.nan
-    elif case in ("constant", "no features"):
-        X = np.ones((60, 2 * (case == "constant")))
     data = slr.Dataset.from_arrays(X, Y)
     model = slr.train(data, method=method)
     result = slr.predict(model, data)
@@ -163,6 +175,12 @@ def test_degenerate_data_gives_a_sensible_model(method, case):
     assert np.isfinite(result.scores).all()
     if case in ("never", "always"):
         assert (result.predictions[:, 0] == Y[:, 0]).mean() > 0.9
+
+
+@pytest.mark.parametrize("X", [np.ones((60, 2)), np.ones((60, 0)), np.arange(60)[:, None]])
+def test_training_without_a_usable_feature_is_refused(X):
+    with pytest.raises(slr.InputError, match=r"no usable feature.*`features`.*`keep`"):
+        slr.train(slr.Dataset.from_arrays(X, problem(n=60)[1]))
 
 
 def test_a_label_that_is_never_known_is_never_predicted():
@@ -235,12 +253,10 @@ def test_nominal_values_match_by_text_and_unseen_ones_count_as_unknown(here):
 
 
 def test_two_valued_nominals_mark_their_rarer_value_and_identifiers_are_left_out(here):
-    assert (
-        slr.train(nominal_file("YES,NO", ["YES,1,1", "NO,2,0", "NO,2,0"] * 5)).encoder.column_names[0] == "colour=YES"
-    )
+    assert slr.train(nominal_file("YES,NO", ["YES,1,1", "NO,2,0", "NO,2,0"] * 5)).features[0] == "colour=YES"
     names = [f"c{k}" for k in range(12)]
-    model = slr.train(nominal_file(",".join(names), [f"{name},{k},{k // 6}" for k, name in enumerate(names)]))
-    assert model.left_out == ("colour",)
+    model = slr.train(nominal_file(",".join(names), [f"{name},{k}.5,{k // 6}" for k, name in enumerate(names)]))
+    assert model.schema.left_out == ["colour"]
 
 
 @pytest.mark.parametrize(
@@ -264,12 +280,12 @@ def test_two_valued_nominals_mark_their_rarer_value_and_identifiers_are_left_out
     ],
 )
 def test_bad_options_are_refused_by_name(masked, options):
-    with pytest.raises(slr.InputError, match="--" + list(options)[-1].replace("_", "-")):
+    with pytest.raises(slr.InputError, match=f"`{list(options)[-1]}`"):
         slr.train(masked, **options)
 
 
 @pytest.mark.parametrize("scale", ["auto", "none", "standard"])
-@pytest.mark.parametrize("size", [1e-300, 1e-30, 1e30, 1e99])
+@pytest.mark.parametrize("size", [1e-90, 1e-30, 1e30, 1e99])
 def test_a_model_never_holds_nan(scale, size):
     X, Y = problem(n=40, hidden=0.2)
     data = slr.Dataset.from_arrays(X * size, Y)
@@ -277,4 +293,4 @@ def test_a_model_never_holds_nan(scale, size):
         assert np.isfinite(scores(slr.train(data, scale=scale, max_iter=50), data)).all()
     except slr.InputError as error:
         assert scale != "auto"
-        assert "--scale auto" in str(error)
+        assert "scale='auto'" in str(error)

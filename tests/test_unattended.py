@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, DATA, dataset, refused, run, written
+from helpers import COMMAND, dataset, refused, run, written
 
 import slrlsf_cli as slr
 
@@ -115,12 +115,12 @@ def altered(meta=(), **arrays):
         (lambda: written("bad.npz", "text"), "no NPZ"),
         (lambda: written("bad.npz", ""), "empty"),
         (lambda: np.savez("bad.npz", W=np.eye(2)), "not written by slrlsf"),
-        (lambda: altered({"format_version": 2}), "newer"),
+        (lambda: altered({"format_version": 3}), "newer"),
         (lambda: altered(W=None), "lacks 'W'"),
         (lambda: altered(b=np.ones(2)), "wrong shape"),
         (lambda: altered(b=np.full(6, np.nan)), "NaN"),
         (lambda: altered(b=np.array([print] * 6)), "pickled"),
-        (lambda: altered({"attributes": ["one"]}), "damaged"),
+        (lambda: altered({"schema": {"columns": ["one"], "spelling": {}}}), "damaged"),
         (lambda: slr.save(slr.recover(slr.read("masked.arff")), "bad.npz"), "soft labels"),
     ],
 )
@@ -232,21 +232,11 @@ def test_markup_and_control_characters_print_as_text():
     assert "[bold]s" in outputs[2]
 
 
-@pytest.mark.parametrize("name", ["model", "model-text", "model-kernel"])
-def test_models_of_format_1_predict_as_they_did(name):
-    folder = DATA / "format-1"
-    run("predict", folder / f"{name}.npz", folder / "data.arff", "-o", "now.npz")
-    now, then = slr.load("now.npz"), slr.load(folder / f"{name}-predictions.npz")
-    assert now.scores == pytest.approx(then.scores, abs=1e-5)
-    assert (now.predictions.tolist(), now.origin, now.on_training_rows) == (
-        then.predictions.tolist(),
-        then.origin,
-        True,
-    )
-
-
-@pytest.mark.parametrize("name", ["soft.npz", "soft.arff"])
-def test_soft_labels_of_format_1_still_train(name):
-    folder = DATA / "format-1"
-    run("train", folder / "data.arff", "--soft-labels", folder / name, "-o", "now.npz")
-    assert pytest.approx(slr.load(folder / "model.npz").W, abs=0.1) == slr.load("now.npz").W
+@pytest.mark.parametrize("arguments", ["--help", "train --help", "--version"])
+def test_help_follows_the_statuses_of_other_output(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert run(*arguments.split(), stdout=writer, status=141).stderr == ""
+    os.close(writer)
+    with open("help.txt", "wb") as full:
+        assert "cannot be written" in refused(*arguments.split(), stdout=full, **limited(resource.RLIMIT_FSIZE, 5))

@@ -3,16 +3,19 @@ from typing import Annotated, Any
 from typer import Option
 
 from ..errors import InputError, quoted
-from ..settings import DEFAULT_METHOD, PENALTIES, Settings, option_name
+from ..settings import DEFAULT_METHOD, PENALTIES, Settings
+from .flags import flag
 from .options import (
-    FIT_OPTIONS,
+    INPUT_OPTIONS,
     Convention,
     Jobs,
-    Labels,
     Quiet,
     Scheme,
     argument,
     given,
+    group_of,
+    input_files,
+    input_options,
     numbers,
     option,
     with_options,
@@ -26,7 +29,7 @@ EXAMPLE = "slrlsf cv birds.arff yeast.arff --method slr-lsf,lsml --rate 0,0.4,0.
 _PENALTY_LISTS = dict.fromkeys(PENALTIES, Annotated[list[str] | None, option("Values to try each.", "X,Y,...")])
 
 
-@with_options(_PENALTY_LISTS, FIT_OPTIONS)
+@with_options(_PENALTY_LISTS, group_of(Settings, but=["method", *PENALTIES, *INPUT_OPTIONS]), INPUT_OPTIONS)
 def run(
     data: Annotated[list[str], argument("Data sets, each named by its file's stem.", "DATA...")],
     method: Annotated[
@@ -44,7 +47,6 @@ def run(
     ] = "arff",
     scores: Annotated[list[str] | None, option("Another program's scores for those folds.", "NAME=DIR")] = None,
     scheduler: Annotated[str | None, option("Run on this Dask cluster.", "ADDRESS")] = None,
-    labels: Labels = None,
     output: Annotated[str | None, option("The CSV of results. A rerun adds to it.", "FILE", "--output", "-o")] = None,
     jobs: Jobs = None,
     quiet: Quiet = False,
@@ -54,26 +56,28 @@ def run(
     from ..experiments import exchange
     from ..experiments.crossvalidation import cross_validate
     from ..experiments.plan import Protocol, Study
-    from ..formats.inputs import read
+    from ..files.inputs import read_dataset
     from ..formats.streams import stem_and_suffix
 
-    checked_format(output or "-", None, ("csv",), *data, labels)
+    inputs = [*data, *input_files(options)]
+    checked_format(output or "-", None, ("csv",), *inputs)
     names = ["data" if path == "-" else stem_and_suffix(path)[0] for path in data]
     if len(set(names)) < len(names):
         raise InputError(f"two data sets are named {quoted(max(names, key=names.count))}; rename one file")
     folders = dict(text.partition("=")[::2] for text in scores or ())
     if len(folders) < len(scores or ()) or not all((*folders, *folders.values())):
         raise InputError("--scores takes a name of its own and a folder, as in mine=my-scores")
-    penalties = given({name: numbers(option_name(name), options.pop(name)) for name in PENALTIES})
-    protocol = Protocol(folds, scheme, convention, Settings(**given(options)))
+    penalties = {name: values for name in PENALTIES if (values := numbers(flag(name), options.pop(name)))}
+    protocol = Protocol(folds, scheme, convention, Settings(**given(Settings, options)))
 
     with watching(quiet) as monitor:
-        datasets = {name: read(path, labels=labels, monitor=monitor) for name, path in zip(names, data, strict=True)}
+        reading = input_options(options)
+        datasets = {name: read_dataset(path, reading, monitor) for name, path in zip(names, data, strict=True)}
         study = Study(
-            datasets, words(method) or [DEFAULT_METHOD], numbers("--rate", rate) or [0.0], penalties, protocol
+            datasets, words(method) or [DEFAULT_METHOD], numbers("--rate", rate) or [0.0], penalties, protocol, monitor
         )
         if export is not None:
-            exchange.export(study, export, export_format, monitor)
+            exchange.export(study, export, export_format, inputs, monitor)
             if output is None:
                 monitor.note(
                     f"save the scores for STEM-test as STEM.npy, such as {protocol.stem(next(study.folds()))}.npy"

@@ -1,13 +1,30 @@
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
-from .options import Convention, Data, Json, Labels, Output, Quiet, Threshold, TopK, argument, option, threshold_rule
+from ..settings import InputOptions
+from .options import (
+    INPUT_OPTIONS,
+    Convention,
+    Data,
+    Json,
+    Output,
+    Quiet,
+    Threshold,
+    TopK,
+    argument,
+    input_files,
+    input_options,
+    option,
+    threshold_rule,
+    with_options,
+)
 from .paths import wants_json
 from .terminal import complain, show_json, show_tables, watching
 
 EXAMPLE = "slrlsf evaluate scores.npz birds-test.arff --require 'average_precision>=0.6'"
 
 
+@with_options(INPUT_OPTIONS)
 def run(
     result: Annotated[str, argument("A model, predictions, soft labels, or scores as .npy, .mat or CSV.", "RESULT")],
     data: Data,
@@ -17,27 +34,30 @@ def run(
     convention: Convention = "paper",
     threshold: Threshold = None,
     top_k: TopK = None,
-    labels: Labels = None,
     output: Output = "-",
     json: Json = False,
     quiet: Quiet = False,
+    **options: Any,
 ) -> None:
     """Measure a result against the true labels."""
     from ..evaluation.report import evaluate
     from ..evaluation.requirements import Requirement
-    from ..formats.inputs import load, read
+    from ..files.inputs import load, read_dataset
     from ..reports.layouts import evaluation_tables
 
-    json = wants_json(output, json, result, data, hidden_in, labels)
+    json = wants_json(output, json, result, data, hidden_in, *input_files(options))
     requirements = [Requirement.parse(text) for text in require or ()]
     with watching(quiet) as monitor:
         artifact = load(result)
-        truth = read(data, like=artifact, labels=labels, monitor=monitor)
+        truth = read_dataset(data, input_options(options), monitor, like=artifact)
+        masked = None
+        if hidden_in is not None:
+            masked = read_dataset(hidden_in, InputOptions(), monitor, like=truth)
         report = evaluate(
             artifact,
             truth,
             convention=convention,
-            hidden_in=None if hidden_in is None else read(hidden_in, like=truth, monitor=monitor),
+            hidden_in=masked,
             threshold=threshold_rule(threshold),
             top_k=top_k,
             monitor=monitor,

@@ -19,9 +19,9 @@ def run(
     quiet: Quiet = False,
 ) -> None:
     """Show each label's features and relations."""
-    from ..explanation import explain
-    from ..formats.inputs import load_model
+    from ..files.inputs import load_model
     from ..formats.streams import write_bytes
+    from ..model.explanation import explain
     from ..reports.canvas import IMAGE_FORMATS, drawing, rendered
     from ..reports.layouts import explanation_tables
     from ..reports.model_plots import model_figure

@@ -1,14 +1,17 @@
-"""Options that several commands share, declared once."""
+"""The options of the commands. Those of reading and fitting come from their declarations in `settings`."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import Field
 from typing import Annotated, Any, TypeVar
 
 from typer import Argument, Option
 
 from ..errors import InputError, quoted
 from ..methods import NAMES
-from ..settings import CHOICES, DEFAULT_METHOD, Settings
+from ..options import Declaration, declared
+from ..settings import InputOptions, Settings
+from .flags import flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -21,21 +24,9 @@ def argument(help: str, metavar: str) -> Any:
     return Argument(help=help, metavar=metavar, show_default=False)
 
 
-def _choices(name: str) -> str:
-    return "|".join(CHOICES[name])
-
-
-Data = Annotated[str, argument("ARFF, CSV, .mat or LIBSVM, perhaps .gz or .bz2; - for standard input.", "DATA")]
+Data = Annotated[str, argument("ARFF, CSV, .xlsx or another format, perhaps compressed; - for standard input.", "DATA")]
 Output = Annotated[str, option("Where to write. Default: standard output.", "FILE", "--output", "-o")]
 Format = Annotated[str | None, option("Of the output, where its suffix does not say.", "NAME", "--format")]
-Labels = Annotated[
-    str | None,
-    option(
-        "Which attributes are labels: a MULAN XML file, N for the first N, or -N for the last. "
-        "For CSV also names (a,b,c) or a pattern ('tag_*').",
-        "XML|N",
-    ),
-]
 Quiet = Annotated[bool, option("No messages or progress; results and errors only.", None, "--quiet", "-q")]
 Json = Annotated[bool, option("Report as JSON.", None, "--json")]
 Seed = Annotated[int, Option(help="Of every random choice.", min=0, max=2**63 - 1, metavar="N")]
@@ -45,28 +36,26 @@ Convention = Annotated[str, Option(help="For ties and rows of one class: paper, 
 Threshold = Annotated[str | None, option("Predict labels above this score, in place of the model's.", "X|half-range")]
 TopK = Annotated[int | None, option("Predict each row's K best labels.", "K")]
 
-METHOD_OPTIONS = {
-    "method": Annotated[str | None, option(f"{', '.join(NAMES)}. Default: {DEFAULT_METHOD}.", "NAME")],
-    "lambda1": Annotated[float | None, option("Label correlation, which is also the ridge. Default: tuned.", "X")],
-    "lambda2": Annotated[float | None, option("Smoothness over the neighbour graph. Default: the method's.", "X")],
-    "lambda3": Annotated[float | None, option("The L1 penalty, which selects features. Default: tuned.", "X")],
-    "lambda4": Annotated[float | None, option("For lsml: the pull between related labels' weights.", "X")],
-    "ridge": Annotated[float | None, option("For lsml, llsf and slr-lsf-svm. Default: tuned.", "X")],
-}
-FIT_OPTIONS = {
-    "scale": Annotated[str | None, option(f"Of features: {', '.join(CHOICES['scale'])}. Default: auto.", "NAME")],
-    "kernel": Annotated[
-        str | None, option("rbf adds kernel features, if validation favours them.", _choices("kernel"))
-    ],
-    "prior": Annotated[str | None, option("flat gives every feature the same ridge.", _choices("prior"))],
-    "max_features": Annotated[int | None, option("Keep each label's K largest weights, and refit.", "K")],
-    "ignore": Annotated[list[str] | None, option("An attribute that is no feature. Repeatable.", "ATTRIBUTE")],
-    "unknown_as": Annotated[str | None, option("auto fits positive-only labels as absent.", _choices("unknown_as"))],
-    "threshold": Annotated[str | None, option("f1 stores a threshold for each label.", _choices("threshold"))],
-    "tol": Annotated[float | None, option(f"Of the optimality residual. Default: {Settings.tol}.", "X")],
-    "max_iter": Annotated[int | None, option(f"Of the solver. Default: {Settings.max_iter}.", "N")],
-    "seed": Annotated[int | None, option("Of every random choice. Default: 0.", "N")],
-}
+
+def group_of(options: type, but: Collection[str] = ()) -> dict[str, Any]:
+    """The declared fields of a dataclass as parameters for Typer. One that is not given is None."""
+    return {own.name: _annotation(own, declaration) for own, declaration in declared(options) if own.name not in but}
+
+
+def _annotation(own: Field[Any], declaration: Declaration) -> Any:
+    help = declaration.help.replace("{methods}", ", ".join(NAMES))
+    kind: Any = type(declaration.within[0]) if declaration.within else str
+    if own.default == ():
+        kind, help = list[str], f"{help} Repeatable."
+    elif own.default is False:
+        kind = bool
+    elif own.default is not None:
+        help = f"{help} Default: {own.default}."
+    return Annotated[kind | None, option(help, declaration.metavar, flag(own.name))]
+
+
+INPUT_OPTIONS = group_of(InputOptions)
+MODEL_OPTIONS = group_of(Settings, but=INPUT_OPTIONS)
 
 
 def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
@@ -87,8 +76,18 @@ def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
     return add
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value not in (None, [])}
+def given(kind: type, options: dict[str, Any]) -> dict[str, Any]:
+    """Those of a command's options that were given, and are fields of this dataclass."""
+    return {own.name: value for own, _ in declared(kind) if (value := options.get(own.name)) not in (None, [])}
+
+
+def input_options(options: dict[str, Any]) -> InputOptions:
+    return InputOptions(**given(InputOptions, options))
+
+
+def input_files(options: dict[str, Any]) -> list[str | None]:
+    """The files that the input options name."""
+    return [options["labels"], *(options["features"] or ())]
 
 
 def words(values: Iterable[str] | None) -> list[str]:

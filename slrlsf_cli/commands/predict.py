@@ -1,30 +1,46 @@
-from typing import Annotated
+from typing import Annotated, Any
 
-from .options import Data, Format, Labels, Output, Quiet, Threshold, TopK, argument, threshold_rule
+from .options import (
+    INPUT_OPTIONS,
+    Data,
+    Format,
+    Output,
+    Quiet,
+    Threshold,
+    TopK,
+    argument,
+    input_files,
+    input_options,
+    threshold_rule,
+    with_options,
+)
 from .paths import checked_format
 from .terminal import watching
 
 EXAMPLE = "slrlsf predict model.npz birds-test.arff -o scores.npz"
 
 
+@with_options(INPUT_OPTIONS)
 def run(
     model: Annotated[str, argument("From train; - for standard input.", "MODEL")],
     data: Data,
     threshold: Threshold = None,
     top_k: TopK = None,
-    labels: Labels = None,
     output: Output = "-",
     format: Format = None,
     quiet: Quiet = False,
+    **options: Any,
 ) -> None:
     """Score and label rows, as NPZ, ARFF or CSV. Their own labels are never used."""
-    from ..formats.inputs import load_model, read
-    from ..formats.outputs import save
-    from ..prediction import predict
+    from ..files.inputs import load_model, read_dataset
+    from ..files.outputs import FORMATS_OF, save
+    from ..model.prediction import Predictions, predict
 
-    format = checked_format(output, format, ("npz", "arff", "csv"), model, data, labels)
+    format = checked_format(output, format, FORMATS_OF[Predictions], model, data, *input_files(options))
     with watching(quiet) as monitor:
         fitted = load_model(model)
-        dataset = read(data, like=fitted, labels=labels, unlabelled=True, monitor=monitor)
+        dataset = read_dataset(
+            data, input_options(options), monitor, like=fitted, labelling="skipped", as_typed=format != "npz"
+        )
         predictions = predict(fitted, dataset, threshold=threshold_rule(threshold), top_k=top_k, monitor=monitor)
     save(predictions, output, format=format, data=dataset)

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import printable
 from ..formats.streams import write_text
-from ..monitor import SILENT, Monitor
+from ..monitor import SILENT, Monitor, Once
+from .flags import with_flags
 
 if TYPE_CHECKING:
     from ..reports.tables import TextTable
@@ -44,7 +45,7 @@ def tell(line: str) -> None:
 
 
 def complain(problem: str) -> None:
-    tell(f"slrlsf: {problem}")
+    tell(f"slrlsf: {with_flags(problem)}")
 
 
 class _Terminal(Monitor):
@@ -56,7 +57,7 @@ class _Terminal(Monitor):
         self._stage: tuple[str, int] | None = None
 
     def note(self, message: str) -> None:
-        tell(f"note: {message}")
+        tell(f"note: {with_flags(message)}")
 
     def progress(self, stage: str, done: int = 0, total: int | None = None) -> None:
         if time.monotonic() - self._start < _PATIENCE_SECONDS:
@@ -88,6 +89,6 @@ class _Terminal(Monitor):
 def watching(quiet: bool) -> Iterator[Monitor]:
     terminal = _Terminal()
     try:
-        yield SILENT if quiet else terminal
+        yield SILENT if quiet else Once(terminal)
     finally:
         terminal.close()

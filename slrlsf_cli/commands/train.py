@@ -1,17 +1,19 @@
 from typing import Annotated, Any
 
 from ..errors import InputError
+from ..settings import Settings
 from .options import (
-    FIT_OPTIONS,
-    METHOD_OPTIONS,
+    INPUT_OPTIONS,
+    MODEL_OPTIONS,
     Data,
     Format,
     Jobs,
     Json,
-    Labels,
     Output,
     Quiet,
     given,
+    input_files,
+    input_options,
     option,
     with_options,
 )
@@ -23,11 +25,10 @@ EXAMPLE = "slrlsf train birds-train.arff --lambda3 1e-3 -o model.npz"
 _SUMMARY = ("method", "rows", "labels", "labels_from", "penalties", "tuned", "converged", "iterations", "residual")
 
 
-@with_options(METHOD_OPTIONS, FIT_OPTIONS)
+@with_options(MODEL_OPTIONS, INPUT_OPTIONS)
 def run(
     data: Data,
     soft_labels: Annotated[str | None, option("From softlabel on the same data.", "FILE")] = None,
-    labels: Labels = None,
     output: Output = "-",
     format: Format = None,
     jobs: Jobs = None,
@@ -36,20 +37,19 @@ def run(
     **options: Any,
 ) -> None:
     """Fit a model. Penalties that are not given are tuned on the training rows."""
-    from ..fitting import train
-    from ..formats.inputs import load_soft_labels, read
-    from ..formats.outputs import save
+    from ..files.inputs import load_soft_labels, read_dataset
+    from ..files.outputs import save
     from ..reports.descriptions import as_lines, describe
-    from ..settings import Settings
+    from ..training.train import train
 
-    checked_format(output, format, ("npz",), data, soft_labels, labels)
+    checked_format(output, format, ("npz",), data, soft_labels, *input_files(options))
     if json and output == "-":
         raise InputError("--json and the model cannot share standard output; pass -o model.npz")
-    Settings(**given(options))
+    Settings(**given(Settings, options))
     with watching(quiet) as monitor:
         soft = None if soft_labels is None else load_soft_labels(soft_labels)
-        dataset = read(data, labels=labels, ignored=options["ignore"] or (), monitor=monitor)
-        model = train(dataset, soft_labels=soft, jobs=jobs, monitor=monitor, **given(options))
+        dataset = read_dataset(data, input_options(options), monitor, like=soft if soft and soft.schema else None)
+        model = train(dataset, soft_labels=soft, jobs=jobs, monitor=monitor, **given(Settings, options))
     save(model, output, format="npz")
     facts = describe(model)
     if json:

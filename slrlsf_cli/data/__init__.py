@@ -1,1 +1,1 @@
-"""Data in memory: attributes, rows and labels."""
+"""Data in memory: tables, labels and schemas."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,9 @@ from .. import limits
 from ..arrays import Array, row_blocks
 from ..errors import InputError, listed, quoted
 from .cells import Cells
-from .table import Attribute, Table, column_names, number_text
+from .schema import Kind, Schema, Spelling
+from .table import Attribute, Table, column_names
+from .texts import number_text
 
 LABEL_PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"))
 
@@ -26,13 +28,17 @@ class Dataset:
     labels_from: str = "the caller"
     """How the labels were told from the features."""
     labels_first: bool = False
+    spelling: Spelling = field(default_factory=Spelling)
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    """Of the columns whose kind is settled, by the user or by a schema. The others' is still to be guessed."""
+    read_through: Schema | None = None
 
     @classmethod
     def from_arrays(
         cls, X: Any, Y: Any = None, features: Sequence[str] | None = None, labels: Sequence[str] | None = None
     ) -> Dataset:
         """From a dense or sparse feature matrix and a label matrix of 1, 0 and NaN for unknown."""
-        table = Table.from_matrix(X if hasattr(X, "tocsr") else np.asarray(X), features)
+        table = Table.from_matrix(X if hasattr(X, "tocsr") else np.array(X), features)
         if Y is None:
             return cls.from_table(table, [])
         Y = np.asarray(Y.toarray() if hasattr(Y, "toarray") else Y, dtype=float)
@@ -68,14 +74,14 @@ class Dataset:
         """The labels as `{0,1}` attributes."""
         parts = [Cells.from_matrix(zero_one(self.Y[rows])) for rows in row_blocks(*self.Y.shape)]
         attributes = tuple(Attribute(name, "nominal", ("0", "1")) for name in self.labels)
-        return replace(self.features, attributes=attributes, cells=Cells.stack(parts), verbatim={})
+        return replace(self.features, attributes=attributes, cells=Cells.stack(parts), verbatim=None, sheet=None)
 
 
 def label_order(available: Sequence[str], wanted: Sequence[str], source: str) -> list[int]:
     """Where each wanted label stands among those available."""
     position = {name: j for j, name in enumerate(available)}
     if lacking := [name for name in wanted if name not in position]:
-        raise InputError(f"{source}: lacks the labels {listed(lacking)}; names must match exactly")
+        raise InputError(f"{source}: lacks the labels {listed(lacking)}")
     return [position[name] for name in wanted]
 
 
@@ -96,13 +102,14 @@ def _label_matrix(table: Table) -> Array:
     Y = np.tile(sign_of_code[:, 0], (table.n_rows, 1))
     for rows, block in table.cells.blocks():
         known = ~np.isnan(block.values)
-        if (wrong := np.flatnonzero(known & (block.values != 1))).size:
+        if wrong := block.first(known & (block.values != 1) & (block.values != 0)):
+            row, column, value = wrong
             raise InputError(
-                f"{table.source}: label {quoted(table.names[block.columns[wrong[0]]])} is "
-                f"{number_text(float(block.values[wrong[0]]))} in row {rows.start + block.rows()[wrong[0]] + 1}; "
-                "a numeric label holds only 0, 1 and ? (if this is a feature, check --labels)"
+                f"{table.source}: label {quoted(table.names[column])} is {number_text(value)} in row "
+                f"{rows.start + row + 1}; a numeric label holds only 0, 1 and ? (if this is a feature, check `labels`)"
             )
-        Y[rows][block.rows(), block.columns] = sign_of_code[block.columns, 1] * known
+        codes = (block.values == 1).view(np.int8)
+        Y[rows][block.rows(), block.columns] = sign_of_code[block.columns, codes] * known
     return Y
 
 
@@ -115,5 +122,5 @@ def _signs_of_codes(attribute: Attribute, source: str) -> tuple[int, int]:
     found = f"has the values {listed(attribute.values)}" if attribute.kind == "nominal" else f"is a {attribute.kind}"
     raise InputError(
         f"{source}: label {quoted(attribute.name)} {found}; declare it as {{0,1}} with ? for unknown "
-        "(if this is a feature, check --labels)"
+        "(if this is a feature, check `labels`)"
     )

@@ -6,31 +6,49 @@ spelling, or on whether a number was declared numeric or nominal. Artifacts stor
 
 import hashlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
 
 from ..arrays import Array
-from .table import Table, text_number
+from .cells import Cells
+from .table import Table
+from .texts import text_number
 
 _UNKNOWN = np.uint64(0x7FF8000000000000)
 
 
+class CellHashes:
+    """A 64-bit hash of each cell of a table, from its attribute's name and its value."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._names = _mix(np.array([zlib.crc32(name.encode()) for name in table.names], np.uint64))
+        text_bits = cache(_text_bits)
+        texts = (text for item in table.attributes for text in item.values or ("0",))
+        self._of_slot = np.array(list(map(text_bits, texts)), np.uint64)
+        self.of_zero = _mix(self._names ^ self._of_slot[table.first_slot[:-1]])
+        """For each attribute, the hash of a cell that a sparse row leaves out."""
+
+    def blocks(self) -> Iterator[tuple[slice, Cells, Array]]:
+        """Blocks of rows, each with the hashes of its values."""
+        table = self._table
+        for rows, block in table.cells.blocks():
+            # Adding 0 turns −0 into 0.
+            bits = (block.values + 0.0).view(np.uint64)
+            if not table.numeric.all():
+                texts = self._of_slot[table.slots(block.columns, block.values)]
+                bits = np.where(table.numeric[block.columns], bits, texts)
+            bits[np.isnan(block.values)] = _UNKNOWN
+            yield rows, block, _mix(self._names[block.columns] ^ bits)
+
+
 def row_hashes(table: Table) -> Array:
     """A 64-bit hash of each row: the sum of the hashes of its cells."""
-    names = _mix(np.array([zlib.crc32(name.encode()) for name in table.names], np.uint64))
-    text_bits = cache(_text_bits)
-    of_slot = np.array([text_bits(text) for item in table.attributes for text in item.values or ("0",)], np.uint64)
-    omitted = _mix(names ^ of_slot[table.first_slot[:-1]])
-    hashes = np.empty(table.n_rows, np.uint64)
-    for rows, block in table.cells.blocks():
-        columns, values = block.columns.astype(int), block.values
-        bits = np.where(table.numeric[columns], values.view(np.uint64), of_slot[table.slots(columns, values)])
-        bits[np.isnan(values)] = _UNKNOWN
-        running = np.zeros(len(bits) + 1, np.uint64)
-        np.cumsum(_mix(names[columns] ^ bits) - omitted[columns], out=running[1:])
-        hashes[rows] = np.diff(running[block.starts]) + omitted.sum()
+    cells, hashes = CellHashes(table), np.empty(table.n_rows, np.uint64)
+    for rows, block, own in cells.blocks():
+        hashes[rows] = block.row_sums(own - cells.of_zero[block.columns]) + cells.of_zero.sum()
     return hashes
 
 

@@ -45,6 +45,6 @@ def mask(data: Dataset, rate: float, *, scheme: str = "uniform", seed: int = 0) 
 
 
 def check_masking(rate: float, scheme: str) -> None:
-    require_choice("--scheme", scheme, SCHEMES)
+    require_choice("`scheme`", scheme, SCHEMES)
     if not 0 <= rate <= 1:
-        raise InputError(f"--rate is a share between 0 and 1, not {rate:g}; for 40% write 0.4")
+        raise InputError(f"`rate` is a share between 0 and 1, not {rate:g}; for 40% write 0.4")

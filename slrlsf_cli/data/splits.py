@@ -1,65 +1,139 @@
-"""Seeded division of rows into folds that share each label evenly."""
+"""Division of a data set into a training part and a test part."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..arrays import Array
-from ..errors import InputError
+from ..errors import InputError, quoted
+from ..monitor import SILENT, Monitor
 from .dataset import Dataset
+from .dates import moments
+from .groups import copies, row_groups
+from .kinds import columns_named, decide_schema
+from .schema import Schema
+from .stratification import stratify
+from .texts import folded, numbered, text_number
+
+_ANY_SIZE = 5_000_000
+"""A stable split judges copies as if the file had this many rows, so that the verdict outlasts its growth."""
+_ROUGHLY = 0.05
+"""A test share that misses the wanted one by more is pointed out."""
 
 
-def stratify(Y: Array, shares: Sequence[float], seed: int = 0) -> Array:
-    """The fold of each row, by iterative stratification (Sechidis, Tsoumakas and Vlahavas, 2011).
+def split(
+    data: Dataset,
+    test_share: float = 0.25,
+    *,
+    seed: int = 0,
+    by: str | None = None,
+    stable: bool = False,
+    monitor: Monitor = SILENT,
+) -> tuple[Dataset, Dataset]:
+    """A training part and a test part, stratified by label. Repeated rows and groups stay whole, and rows in order.
 
-    The label with the fewest unplaced positive rows goes first, and each of its rows joins the fold that still wants
-    the most of that label; ties go to the fold that wants the most rows. A label's rows are dealt in one step, and a
-    full fold takes no more, so fold sizes are exact. Unknown entries count as not present.
+    With `by`, the test part is the rows that are latest in that column. With `stable`, a row's id or group decides
+    its side, which it then keeps as the file grows.
     """
-    rng = np.random.default_rng(seed)
-    share = np.asarray(shares) / sum(shares)
-    order = rng.permutation(len(Y))
-    positive = (Y > 0)[order]
-    by_label = np.ascontiguousarray(positive.T)
-    remaining = by_label.sum(axis=1)
-    wanted = np.outer(share, remaining)
-    room = np.diff(np.round(np.concatenate([[0], np.cumsum(share)]) * len(Y))).astype(int)
-    fold = np.full(len(Y), -1)
-    while remaining.any():
-        label = np.where(remaining > 0, remaining, len(Y) + 1).argmin()
-        rows = np.flatnonzero(by_label[label] & (fold < 0))
-        # A fold's k-th further row is worth its want less k; the rows go to the best of these offers.
-        offers = np.minimum(room, len(rows))
-        bidder = np.repeat(np.arange(len(share)), offers)
-        taken = np.concatenate([np.arange(count) for count in offers])
-        best = np.lexsort((rng.random(len(bidder)), taken - room[bidder], taken - wanted[bidder, label]))
-        fold[rows] = bidder[best[: len(rows)]]
-        for k in range(len(share)):
-            joined = positive[rows[fold[rows] == k]]
-            counts = joined.sum(axis=0)
-            wanted[k] -= counts
-            remaining -= counts
-            room[k] -= len(joined)
-    fold[fold < 0] = np.repeat(np.arange(len(share)), room)
-    return fold[np.argsort(order)]
-
-
-def split(data: Dataset, test_share: float = 0.25, *, seed: int = 0) -> tuple[Dataset, Dataset]:
-    """A training part and a test part. Rows keep their order."""
+    if by is not None and stable:
+        raise InputError("`by` and `stable` are two ways to split; give one")
     if not (0 < test_share < 1 and 0 < round((1 - test_share) * data.n_rows) < data.n_rows):
         raise InputError(
             f"{data.source}: a test share of {test_share:g} leaves one side of its {data.n_rows} rows empty; "
             "give a share such as 0.25"
         )
-    return divide(data, stratify(data.Y, [1 - test_share, test_share], seed) == 1)
+    schema = decide_schema(data)
+    if stable:
+        in_test = _lots(data, schema, seed) < test_share
+    elif by is not None:
+        in_test = _latest(_times(data, by), test_share, row_groups(data, schema, monitor))
+    else:
+        in_test = stratify(data.Y, [1 - test_share, test_share], seed, row_groups(data, schema, monitor)) == 1
+    if in_test.all() or not in_test.any():
+        raise InputError(f"{data.source}: one side would be empty, since it has too few distinct rows, groups or times")
+    if abs(in_test.mean() - test_share) > _ROUGHLY + 1 / data.n_rows:
+        monitor.note(f"{data.source}: the test part has {in_test.mean():.0%} of the rows, not {test_share:.0%}")
+    return divide(data, in_test)
 
 
-def fold_numbers(data: Dataset, folds: int, seed: int = 0) -> Array:
+def folded_pairs(data: Dataset, folds: int, seed: int, monitor: Monitor) -> Iterator[tuple[Dataset, Dataset]]:
+    """The training part and the test part of each fold."""
+    fold_of = fold_numbers(data, folds, seed, row_groups(data, decide_schema(data), monitor))
+    return (divide(data, fold_of == fold) for fold in range(1, folds + 1))
+
+
+def fold_numbers(data: Dataset, folds: int, seed: int, groups: Array | None) -> Array:
     """The test fold of each row, from 1."""
-    if not 2 <= folds <= data.n_rows:
-        raise InputError(f"{data.source}: --folds must be between 2 and its {data.n_rows} rows, not {folds}")
-    return stratify(data.Y, [1] * folds, seed) + 1
+    most, what = (data.n_rows, "rows") if groups is None else (len(np.unique(groups)), "distinct rows or groups")
+    if not 2 <= folds <= most:
+        raise InputError(f"{data.source}: `folds` must be between 2 and its {most} {what}, not {folds}")
+    return stratify(data.Y, [1] * folds, seed, groups) + 1
 
 
 def divide(data: Dataset, in_test: Array) -> tuple[Dataset, Dataset]:
     return data.take_rows(np.flatnonzero(~in_test)), data.take_rows(np.flatnonzero(in_test))
+
+
+def _lots(data: Dataset, schema: Schema, seed: int) -> Array:
+    """A number from 0 to 1 for each row, which depends on its group, or on the id of the first row that it copies."""
+    table, groups = data.features, schema.names("group")
+    names = groups or [name for name, kind in data.kinds.items() if kind == "id"] or schema.names("id")
+    if not names:
+        raise InputError(f"{data.source}: `stable` needs an id for each row; name its column with `ids`")
+    if len(names) > 1 and not data.kinds.get(names[0]):
+        raise InputError(f"{data.source}: `stable` cannot tell which column is the id; name it with `ids`")
+    cells = zip(*(map(_key, table.texts(name)) for name in names), strict=True)
+    keys, codes = numbered(["\0".join(row) for row in cells])
+    if blank := [k for k, key in enumerate(keys) if not key.strip("\0")]:
+        row = int(np.argmax(codes == blank[0]))
+        raise InputError(f"{data.source}: row {row + 1} has no {quoted(names[0])}, which `stable` needs")
+    digests = b"".join(hashlib.sha256(f"{seed}\0{key}".encode()).digest()[:8] for key in keys)
+    lots = (np.frombuffer(digests, "<u8") / 2**64)[codes]
+    return lots if groups else lots[copies(table.select(schema.feature_names), among=_ANY_SIZE)]
+
+
+def _key(text: str) -> str:
+    """An id as it stays when pandas turns its column into floats."""
+    return folded(text).removesuffix(".0")
+
+
+def _latest(times: Array, test_share: float, groups: Array | None) -> Array:
+    """Equal times stay together. A group goes by its latest row, so that training never sees the future."""
+    if groups is not None:
+        times = times.copy()
+        np.maximum.at(times, groups, times)
+        times = times[groups]
+    distinct, counts = np.unique(times, return_counts=True)
+    n_later = len(times) - np.cumsum(counts)[:-1]
+    cut = np.abs(n_later - test_share * len(times)).argmin() if len(n_later) else 0
+    return np.asarray(times > distinct[cut])
+
+
+def _times(data: Dataset, by: str) -> Array:
+    """Numbers in the order of a column of numbers or dates."""
+    table = data.features
+    (name,) = columns_named(table, [by], "by")
+    if table.attribute(name).kind == "numeric":
+        readings = [table.column(name)]
+    else:
+        texts, codes = numbered(table.texts(name))
+        declared = table.attribute(name).date_format or ""
+        orders = [declared.index("d") < declared.index("M")] if {"d", "M"} <= set(declared) else [True, False]
+        readings = [moments(texts, day_first)[codes] for day_first in orders]
+        readings.append(np.array([text_number(text) for text in texts], float)[codes])
+    whole = [times for times in readings if not np.isnan(times).any()]
+    if not whole:
+        row = int(np.isnan(min(readings, key=lambda times: np.isnan(times).sum())).argmax())
+        raise InputError(
+            f"{data.source}: `by` needs a number or a date in every row, but {quoted(name)} is "
+            f"{quoted(table.texts(name)[row])} in row {row + 1}"
+        )
+    ranks = [np.unique(times, return_inverse=True)[1] for times in whole]
+    if differ := [rank for rank in ranks if not np.array_equal(rank, ranks[0])]:
+        example = table.texts(name)[int((differ[0] != ranks[0]).argmax())]
+        raise InputError(
+            f"{data.source}: cannot tell days from months in {quoted(name)}, as in {quoted(example)}; "
+            "write dates like 2024-03-31"
+        )
+    return ranks[0].astype(float)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -13,12 +13,11 @@ import numpy as np
 from .. import limits
 from ..arrays import Array, Matrix
 from ..errors import InputError, listed, quoted
-from .cells import Cells
+from .cells import Cells, SparseCells
+from .sheet import Sheet
+from .texts import TEXT, number_text, require_distinct
 
 Kind = Literal["numeric", "nominal", "string", "date"]
-
-TRUTH = {"false": 0.0, "true": 1.0}
-"""The numbers that a spreadsheet means by these words."""
 
 
 class Attribute(NamedTuple):
@@ -30,6 +29,14 @@ class Attribute(NamedTuple):
     date_format: str | None = None
 
 
+class Verbatim(NamedTuple):
+    """The numbers that a float would not give back as they were typed, such as 007, 1.10 or an id of 19 digits."""
+
+    places: Cells
+    """Shaped like the table: 1 more than the index in `texts`, and 0 for any other cell."""
+    texts: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     attributes: tuple[Attribute, ...]
@@ -39,8 +46,9 @@ class Table:
     relation: str = "data"
     sparse: bool = False
     """Whether to spell the rows sparsely in a file."""
-    verbatim: Mapping[str, Array] = field(default_factory=dict)
-    """By numeric attribute, the text of cells that a float would alter (007, a 19-digit id); None elsewhere."""
+    verbatim: Verbatim | None = None
+    sheet: Sheet | None = None
+    """The same rows as they were typed, if they come from a sheet. Its columns go by the attributes' names."""
 
     @classmethod
     def from_matrix(cls, matrix: Matrix, names: Sequence[str] | None = None, source: str = "X") -> Table:
@@ -51,12 +59,17 @@ class Table:
             raise InputError(f"{source}: {matrix.shape[1]:,} features pass the limit of {limits.ATTRIBUTES:,}")
         names = column_names(names, matrix.shape[1], "x", source)
         cells = Cells.from_matrix(matrix)
-        if (huge := np.flatnonzero(np.abs(cells.values) > limits.MAGNITUDE)).size:
+        if huge := cells.first((cells.values > limits.MAGNITUDE) | (cells.values < -limits.MAGNITUDE)):
             raise InputError(
-                f"{source}: row {cells.rows()[huge[0]] + 1} of {quoted(names[cells.columns[huge[0]]])} is infinite or "
-                f"beyond {limits.MAGNITUDE:g}; use NaN for an unknown value"
+                f"{source}: row {huge[0] + 1} of {quoted(names[huge[1]])} is infinite or beyond "
+                f"{limits.MAGNITUDE:g}; use NaN for an unknown value"
             )
         return cls(tuple(map(Attribute, names)), cells, source, sparse=cells.density < 0.3)
+
+    @classmethod
+    def from_columns(cls, columns: Sequence[tuple[Attribute, Array]], n_rows: int, source: str) -> Table:
+        matrix = np.array([values for _, values in columns], float).reshape(len(columns), n_rows)
+        return cls(tuple(attribute for attribute, _ in columns), Cells.from_matrix(matrix.T), source)
 
     @property
     def n_rows(self) -> int:
@@ -70,6 +83,9 @@ class Table:
     def position(self) -> dict[str, int]:
         return {name: j for j, name in enumerate(self.names)}
 
+    def attribute(self, name: str) -> Attribute:
+        return self.attributes[self.position[name]]
+
     @cached_property
     def numeric(self) -> Array:
         return np.array([attribute.kind == "numeric" for attribute in self.attributes], dtype=bool)
@@ -77,23 +93,35 @@ class Table:
     @cached_property
     def first_slot(self) -> Array:
         """Slots number every text of every attribute, with one slot for each numeric attribute; the last is the end."""
-        return np.cumsum([0] + [max(1, len(attribute.values)) for attribute in self.attributes])
+        return np.cumsum([0] + [len(attribute.values) or 1 for attribute in self.attributes])
 
     def slots(self, columns: Array, values: Array) -> Array:
         """The slot of each of these cells; an unknown cell gets its attribute's first."""
         return self.first_slot[columns] + np.where(self.numeric[columns] | np.isnan(values), 0, values).astype(int)
 
+    def slot_counts(self) -> Array:
+        """How many known cells are in each slot."""
+        counts, n_stored = np.zeros(self.first_slot[-1]), np.zeros(len(self.attributes))
+        for _, block in self.cells.blocks():
+            stored = block.values != 0
+            known = stored & ~np.isnan(block.values)
+            counts += np.bincount(self.slots(block.columns, block.values).ravel(), known.ravel(), len(counts))
+            n_stored += block.column_sums(stored)
+        counts[self.first_slot[:-1]] += self.n_rows - n_stored
+        return counts.astype(int)
+
     def select(self, names: Iterable[str], role: str = "attributes") -> Table:
         """These attributes, in this order."""
-        names = list(names)
+        if (names := list(names)) == self.names:
+            return self
         if lacking := [name for name in names if name not in self.position]:
-            raise InputError(f"{self.source}: lacks the {role} {listed(lacking)}; names must match exactly")
+            raise InputError(f"{self.source}: lacks the {role} {listed(lacking)}")
         columns = [self.position[name] for name in names]
         return replace(
             self,
             attributes=tuple(self.attributes[j] for j in columns),
             cells=self.cells.take_columns(columns),
-            verbatim={name: self.verbatim[name] for name in names if name in self.verbatim},
+            verbatim=self.verbatim and self.verbatim._replace(places=self.verbatim.places.take_columns(columns)),
         )
 
     def without(self, names: Iterable[str]) -> Table:
@@ -101,12 +129,9 @@ class Table:
         return self.select(name for name in self.names if name not in dropped)
 
     def take_rows(self, rows: Array) -> Table:
-        verbatim = {name: texts[rows] for name, texts in self.verbatim.items()}
-        return replace(self, cells=self.cells.take_rows(rows), verbatim=verbatim)
-
-    def between(self, rows: slice) -> Table:
-        verbatim = {name: texts[rows] for name, texts in self.verbatim.items()}
-        return replace(self, cells=self.cells.between(rows), verbatim=verbatim)
+        verbatim = self.verbatim and self.verbatim._replace(places=self.verbatim.places.take_rows(rows))
+        sheet = self.sheet and self.sheet.take_rows(rows)
+        return replace(self, cells=self.cells.take_rows(rows), verbatim=verbatim, sheet=sheet)
 
     def beside(self, right: Table) -> Table:
         require_distinct(self.names + right.names, self.source)
@@ -114,25 +139,26 @@ class Table:
             self,
             attributes=self.attributes + right.attributes,
             cells=self.cells.beside(right.cells),
-            verbatim={**self.verbatim, **right.verbatim},
+            verbatim=_verbatim_beside(self, right),
+            sheet=self.sheet or right.sheet,
         )
 
-    def as_nominal(self, declared: Sequence[Attribute]) -> Table:
-        """With these attributes made nominal where they are numeric, and numbers spelled as the declared values."""
-        wanted = {self.position[a.name]: a for a in declared if self.numeric[self.position[a.name]]}
-        if not wanted:
-            return self
-        attributes, values = list(self.attributes), self.cells.values.copy()
-        order = np.argsort(self.cells.columns, kind="stable")
-        bounds = np.searchsorted(self.cells.columns[order], np.arange(len(attributes) + 1))
-        for j, attribute in wanted.items():
-            entries = order[bounds[j] : bounds[j + 1]]
-            entries = entries[~np.isnan(values[entries])]
-            numbers, codes = np.unique(values[entries], return_inverse=True)
-            spelling = {TRUTH.get(text.lower(), text_number(text)): text for text in attribute.values}
-            texts = tuple(spelling.get(number, number_text(number)) for number in [0.0, *numbers.tolist()])
-            attributes[j], values[entries] = Attribute(attribute.name, "nominal", texts), codes + 1
-        return replace(self, attributes=tuple(attributes), cells=replace(self.cells, values=values))
+    def column(self, name: str) -> Array:
+        return self.cells.take_columns([self.position[name]]).dense()[:, 0]
+
+    def texts(self, name: str) -> list[str]:
+        """The cells of an attribute as text: as they were typed where that is known, and empty for unknown."""
+        if self.sheet and name in self.sheet.columns:
+            return self.sheet.texts(name)
+        own = self.select([name])
+        texts = [
+            "" if cell is None else cell if isinstance(cell, str) else number_text(cell) for (cell,) in own.decoded()
+        ]
+        if own.verbatim:
+            places = own.verbatim.places.sparse()
+            for row, place in zip(places.rows().tolist(), places.values.astype(int).tolist(), strict=True):
+                texts[row] = own.verbatim.texts[place - 1]
+        return texts
 
     def decoded(self) -> list[list[float | str | None]]:
         """The rows as numbers and texts, with None for unknown."""
@@ -145,6 +171,17 @@ class Table:
         ]
 
 
+def _verbatim_beside(left: Table, right: Table) -> Verbatim | None:
+    if not (left.verbatim or right.verbatim):
+        return None
+    first, second = (
+        side.verbatim or Verbatim(SparseCells.zeros(side.n_rows, len(side.names)), np.empty(0, TEXT))
+        for side in (left, right)
+    )
+    shifted = second.places.with_values(second.places.values + len(first.texts) * (second.places.values > 0))
+    return Verbatim(first.places.beside(shifted), np.concatenate([first.texts, second.texts]))
+
+
 def column_names(names: Sequence[str] | None, count: int, prefix: str, source: str) -> list[str]:
     """The given names, checked, or numbered ones."""
     if names is None:
@@ -153,30 +190,3 @@ def column_names(names: Sequence[str] | None, count: int, prefix: str, source: s
         raise InputError(f"{source}: {len(names)} names for {count} columns; give one name to each")
     require_distinct(names, source)
     return list(map(str, names))
-
-
-def require_distinct(names: Iterable[str], source: str) -> None:
-    seen = set()
-    for name in names:
-        if name in seen:
-            raise InputError(f"{source}: two columns are named {quoted(name)}; rename one")
-        seen.add(name)
-
-
-def is_identifier(n_distinct: int, n_known: int) -> bool:
-    """Whether texts differ in nearly every row."""
-    return n_distinct > max(2, 0.9 * n_known)
-
-
-def number_text(value: float) -> str:
-    """A text with the fewest digits that reads back as exactly this number."""
-    return repr(value).removesuffix(".0")
-
-
-def text_number(text: str) -> float | None:
-    """The finite number that a text spells, if any."""
-    try:
-        value = float(text)
-    except ValueError:
-        return None
-    return value if abs(value) <= limits.MAGNITUDE and "_" not in text else None

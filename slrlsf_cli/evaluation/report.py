@@ -1,18 +1,18 @@
 """Evaluation of a result against true labels, on the entries where that is fair."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..data.dataset import Dataset, label_order
-from ..data.fingerprints import digest, row_hashes
 from ..errors import InputError, require_choice
+from ..model.model import Model
+from ..model.prediction import Predictions, check_rule, decide, predict, require_finite
+from ..model.provenance import Origin, require_same_rows, rows_by_id
 from ..monitor import SILENT, Monitor
-from ..prediction import check_rule, decide, predict
-from ..provenance import require_same_rows
-from ..results import Model, Origin, Predictions, SoftLabels
+from ..training.soft_labels import SoftLabels
 from .metrics import Figures, measure
 from .ranking import CONVENTIONS
 
@@ -51,7 +51,7 @@ def evaluate(
     Soft labels are scored only where the label was unknown when they were made. For other results, `hidden_in` names
     the masked data whose unknown entries are to be scored. `threshold` or `top_k` replaces the result's decisions.
     """
-    require_choice("--convention", convention, CONVENTIONS)
+    require_choice("`convention`", convention, CONVENTIONS)
     check_rule(threshold, top_k)
     scored, known = _as_predictions(result, data, monitor)
     labels = scored.labels or data.labels
@@ -63,12 +63,8 @@ def evaluate(
     Y = data.Y[:, label_order(data.labels, labels, data.source)]
     if hidden_in is not None:
         names = tuple(name for name in data.features.names if name in hidden_in.features.position)
-        require_same_rows(
-            Origin(names, digest(row_hashes(data.features.select(names)))),
-            len(Y),
-            hidden_in,
-            f"labels of {data.source}",
-        )
+        origin = Origin.of(data.features.select(names))
+        require_same_rows(origin, None, len(Y), hidden_in, f"labels of {data.source}")
         Y = Y * (hidden_in.label_columns(labels) == 0)
     if known is not None:
         Y = Y * ~known
@@ -101,9 +97,23 @@ def _as_predictions(
     if isinstance(result, Model):
         return predict(result, data, monitor=monitor), None
     if isinstance(result, Predictions):
-        require_same_rows(result.origin, len(result.scores), data, "predictions")
-        return result, None
-    require_same_rows(result.origin, len(result.R), data, "soft labels")
-    return Predictions(
-        result.labels, result.R, None if result.cut is None else decide(result.R, result.cut)
-    ), result.known
+        return _for_rows(result, data, "predictions"), None
+    decisions = None if result.cut is None else decide(result.R, result.cut)
+    scored = Predictions(result.labels, result.R, decisions, result.origin, schema=result.schema, ids=result.ids)
+    return _for_rows(scored, data, "soft labels"), result.known
+
+
+def _for_rows(scored: Predictions, data: Dataset, what: str) -> Predictions:
+    """In the order of the data's rows, to which they must belong."""
+    require_finite(scored.scores, f"the {what}")
+    if scored.ids:
+        rows = rows_by_id(scored.ids, data, what)
+        decisions = None if scored.predictions is None else scored.predictions[rows]
+        return replace(scored, scores=scored.scores[rows], predictions=decisions)
+    if scored.scores.shape != data.Y.shape and scored.scores.shape == data.Y.shape[::-1]:
+        raise InputError(
+            f"{data.source}: has {data.n_rows} rows and {len(data.labels)} labels, and the scores have it the other "
+            "way round, so they seem to be transposed; save them with a row for each example"
+        )
+    require_same_rows(scored.origin, scored.schema, len(scored.scores), data, what)
+    return scored

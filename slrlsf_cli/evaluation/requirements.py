@@ -4,7 +4,7 @@ import operator
 import re
 from typing import NamedTuple, Self
 
-from ..data.table import text_number
+from ..data.texts import text_number
 from ..errors import InputError, quoted, require_choice
 from .metrics import METRICS, Figures
 

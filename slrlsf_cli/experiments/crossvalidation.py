@@ -29,21 +29,28 @@ def cross_validate(
     if taken := set(scores or ()) & set(NAMES):
         raise InputError(f"--scores: {quoted(min(taken))} is one of our methods; give yours another name")
     judged = [judge(study, run, folder) for name, folder in (scores or {}).items() for run in study.folds(name)]
-    _ = study.fold_of
+    _ = study.subjects
     with open_ledger(study, path) as ledger:
-        for run, figures, failure in judged:
+        for run, figures, failure, _ in judged:
             if run in ledger.rows and not failure:
                 ledger.require_same(run, {"scores_digest": figures["scores_digest"]}, ledger.rows[run])
         judged = [outcome for outcome in judged if outcome.run not in ledger.rows]
         planned = study.runs()
         runs = [run for run in planned if run not in ledger.rows]
+        ledger.require_same_version(runs)
         if len(runs) < len(planned):
             monitor.note(f"{len(planned) - len(runs)} of {len(planned)} runs are already in {path}")
         outcomes = (
-            () if not runs else run_on_cluster(study, runs, scheduler) if scheduler else run_locally(study, runs, jobs)
+            ()
+            if not runs
+            else run_on_cluster(study, runs, scheduler, monitor)
+            if scheduler
+            else run_locally(study, runs, jobs)
         )
         monitor.progress("Cross-validating", 0, len(judged) + len(runs))
         for done, outcome in enumerate(chain(judged, outcomes), 1):
+            for note in outcome.notes:
+                monitor.note(note)
             if outcome.failure:
                 yield outcome
             else:

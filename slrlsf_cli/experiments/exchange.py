@@ -1,5 +1,6 @@
 """Folds out to a researcher's own method, and its scores back in."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,14 +8,16 @@ import numpy as np
 
 from ..data.dataset import Dataset, zero_one
 from ..data.fingerprints import digest
+from ..data.kinds import decide_schema
 from ..errors import InputError, require_choice
 from ..evaluation.report import evaluate
-from ..features.encoding import Encoder, encoded
-from ..formats.inputs import load
-from ..formats.outputs import save
+from ..features.encoding import Encoder
+from ..files.inputs import load
+from ..files.outputs import save
+from ..formats.paths import check_output
 from ..formats.streams import PathLike, make_folder, writing
+from ..model.prediction import Predictions
 from ..monitor import SILENT, Monitor
-from ..results import Predictions
 from .plan import Run, Study
 from .running import Outcome
 
@@ -22,26 +25,39 @@ EXPORT_FORMATS = ("arff", "npz", "mat")
 _SCORE_SUFFIXES = (".npy", ".mat", ".csv")
 
 
-def export(study: Study, folder: PathLike, format: str = "arff", monitor: Monitor = SILENT) -> None:
-    """Write STEM-train and STEM-test for each fold. NPZ and `.mat` get the encoded, unscaled features."""
+def export(
+    study: Study,
+    folder: PathLike,
+    format: str = "arff",
+    inputs: Sequence[PathLike | None] = (),
+    monitor: Monitor = SILENT,
+) -> None:
+    """Write STEM-train and STEM-test for each fold. NPZ and `.mat` get the encoded, unscaled features.
+
+    Nothing is written if a file would replace one of `inputs`.
+    """
     require_choice("--export-format", format, EXPORT_FORMATS)
-    folder, runs = make_folder(folder), list(study.folds())
-    for done, run in enumerate(runs):
-        monitor.progress("Exporting", done, len(runs))
+    folder, stem = make_folder(folder), study.protocol.stem
+    paths = {run: [folder / f"{stem(run)}-{side}.{format}" for side in ("train", "test")] for run in study.folds()}
+    for path in (path for pair in paths.values() for path in pair):
+        check_output(path, inputs)
+    for done, (run, pair) in enumerate(paths.items()):
+        monitor.progress("Exporting", done, len(paths))
         sides = study.sides(run)
-        if format != "arff":
-            encoder = Encoder.fit(sides[0].features, study.protocol.settings.ignore, SILENT)
-            train, test = (replace(side, features=encoded(encoder, side.features)) for side in sides)
-            sides = train, test
-        for name, side in zip(("train", "test"), sides, strict=True):
-            (_save_arrays if format == "npz" else save)(side, folder / f"{study.protocol.stem(run)}-{name}.{format}")
+        for path, side in zip(pair, sides if format == "arff" else _encoded(*sides), strict=True):
+            (_save_arrays if format == "npz" else save)(side, path)
+
+
+def _encoded(train: Dataset, test: Dataset) -> list[Dataset]:
+    encoder = Encoder.fit(decide_schema(train), train.features)
+    return [replace(side, features=encoder.table(side.features)) for side in (train, test)]
 
 
 def _save_arrays(data: Dataset, path: Path) -> None:
-    cells = data.features.cells
     arrays = {"Y": zero_one(data.Y), "known": data.Y != 0, "labels": data.labels, "features": data.features.names}
     if data.features.sparse:
         # The names are SciPy's, so scipy.sparse.load_npz reads X from this file.
+        cells = data.features.cells.sparse()
         shape = (cells.n_rows, cells.n_columns)
         arrays |= {
             "format": b"csr",
@@ -51,7 +67,7 @@ def _save_arrays(data: Dataset, path: Path) -> None:
             "indptr": cells.starts,
         }
     else:
-        arrays["X"] = cells.dense()
+        arrays["X"] = data.features.cells.dense()
     with writing(path) as file:
         np.savez(file, **arrays)
 

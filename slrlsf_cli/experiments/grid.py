@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
+from ..data.texts import unprotect
 from ..errors import InputError, listed, quoted
 from ..evaluation.metrics import HIGHER_IS_BETTER
-from ..formats.csv.columns import Numbers
-from ..formats.csv.sheet import read_sheet, unprotect
+from ..formats.csv.parsing import parse_csv
 from ..formats.streams import PathLike, reading
 from ..monitor import SILENT, Monitor
+from ..reading.columns import number_columns
+from ..reading.request import Request
+from .penalties import Penalties
 
 _KEYS = ("dataset", "method", "missing_rate", "fold")
 _SHARED = ("scheme", "convention")
@@ -25,11 +28,11 @@ class Contender(NamedTuple):
     """A method at one setting."""
 
     method: str
-    penalties: str = ""
+    penalties: Penalties = Penalties()
     options: str = ""
 
     def __str__(self) -> str:
-        return " ".join(filter(None, self))
+        return " ".join(filter(None, map(str, self)))
 
 
 @dataclass(frozen=True)
@@ -125,14 +128,14 @@ def _plain(name: str) -> str:
 
 def _rows(path: PathLike, metrics: Collection[str]) -> list[_Row]:
     with reading(path) as source:
-        sheet = read_sheet(source)
+        sheet = parse_csv(source, Request())
     spelled = {_plain(name): name for name in sheet.names}
     if lacking := [name for name in _KEYS if name not in spelled]:
         raise InputError(f"{source.name}: lacks {listed(lacking)}; results need the columns {', '.join(_KEYS)}")
     numeric = [name for name in ("missing_rate", *metrics) if name in spelled]
-    reader = Numbers(sheet, [spelled[name] for name in numeric], None)
-    numbers = {name: reader.required(spelled[name]).tolist() for name in numeric}
-    texts = {name: sheet.column(spelled[name]) for name in _TEXTS if name in spelled}
+    columns = number_columns(sheet, [spelled[name] for name in numeric])
+    numbers = {name: column.tolist() for name, column in zip(numeric, columns, strict=True)}
+    texts = {name: sheet.texts(spelled[name]) for name in _TEXTS if name in spelled}
     rows = []
     for k, line in enumerate(sheet.lines):
         own = dict.fromkeys(_TEXTS, "") | {name: unprotect(column[k].strip()) for name, column in texts.items()}
@@ -157,15 +160,17 @@ def _refuse_mixtures(rows: Sequence[_Row]) -> None:
 
 def _contenders(rows: Sequence[_Row]) -> list[Contender]:
     """Settings are part of the name only where they tell runs of one method apart."""
-    contenders = [Contender(*(row.texts[column] for column in Contender._fields)) for row in rows]
-    shared: dict[str, set[str]] = {}
+    contenders = [
+        Contender(row.texts["method"], Penalties.parse(row.texts["penalties"]), row.texts["options"]) for row in rows
+    ]
+    shared: dict[str, set[object]] = {}
     for method, penalties, options in set(contenders):
-        own = {*penalties.split(), options}
+        own = {*penalties, options}
         shared[method] = shared.get(method, own) & own
     return [
         Contender(
             method,
-            " ".join(pair for pair in penalties.split() if pair not in shared[method]),
+            Penalties(pair for pair in penalties if pair not in shared[method]),
             "" if options in shared[method] else options,
         )
         for method, penalties, options in contenders

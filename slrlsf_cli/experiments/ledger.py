@@ -4,67 +4,94 @@ import csv
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, TypeAlias
 
+from ..data.texts import unprotect
 from ..errors import InputError, quoted
 from ..evaluation.metrics import METRICS
-from ..formats.csv.sheet import unprotect
 from ..formats.csv.writer import csv_bytes, protected
-from ..formats.streams import COMPRESSIONS, PathLike, is_stream, writing
+from ..formats.streams import COMPRESSIONS, PathLike, is_stream, write_bytes, writing
 from ..settings import PENALTIES
 from ..version import VERSION
+from .penalties import Penalties
 from .plan import Run, Study
 from .running import Outcome
 
+Row: TypeAlias = dict[str, object]
+
+_KEYS = Run._fields[:4]
 COLUMNS = (
-    *Run._fields[:4], *METRICS, "penalties", *PENALTIES, "options", "folds", "seed", "scheme", "convention",
+    *_KEYS, *METRICS, "penalties", *PENALTIES, "options", "folds", "seed", "scheme", "convention",
     "data_digest", "scores_digest", "version", "iterations", "converged", "seconds",
 )  # fmt: skip
-_HEADER = csv_bytes([COLUMNS])
 
 
 class Ledger:
+    """Columns go by name, so a file from a release with fewer or more of them keeps all that it has."""
+
     def __init__(self, study: Study, file: IO[bytes], name: str, earlier: bytes) -> None:
         self._study, self._file, self._name = study, file, name
-        self.rows: dict[Run, dict[str, object]] = {}
-        if not (earlier.startswith(_HEADER) or _HEADER.startswith(earlier)):
-            raise InputError(f"{name}: exists and is not as `slrlsf cv` left it; choose another output")
-        try:
-            for record in list(csv.reader(io.StringIO(_whole_rows(earlier).decode(), newline="")))[1:]:
-                row = dict(zip(COLUMNS, map(unprotect, record), strict=True))
-                run = Run(row["dataset"], row["method"], float(row["missing_rate"]), int(row["fold"]), row["penalties"])
-                self.rows[run] = dict(row)
-        except (ValueError, csv.Error):
-            raise InputError(
-                f"{name}: row {len(self.rows) + 1} is damaged; remove it or choose another output"
-            ) from None
+        self.header, self.rows = _parsed(earlier, name)
+        self.columns = list(dict.fromkeys([*self.header, *COLUMNS]))
         for run, found in self.rows.items():
             self.require_same(run, self._context(run), found)
 
-    def _context(self, run: Run) -> dict[str, object]:
-        known = {"data_digest": self._study.digests[run.dataset]} if run.dataset in self._study.datasets else {}
-        return {**self._study.protocol.columns(), **known, "version": VERSION}
+    def _context(self, run: Run) -> Row:
+        subject = self._study.subjects.get(run.dataset)
+        return {**self._study.protocol.columns(), **({"data_digest": subject.digest} if subject else {})}
 
-    def require_same(self, run: Run, wanted: dict[str, object], found: dict[str, object]) -> None:
+    def require_same(self, run: Run, wanted: Row, found: Row) -> None:
         for column, value in wanted.items():
-            if found[column] != value:
+            if (own := found.get(column, "")) != value:
                 what = column.removesuffix("_digest")
-                detail = "" if what != column else f" ({quoted(str(found[column]))}, not {quoted(str(value))})"
+                detail = "" if what != column else f" ({quoted(str(own))}, not {quoted(str(value))})"
                 raise InputError(
                     f"{self._name}: its rows for {quoted(run.dataset)} were made with other {what}{detail}; "
                     "choose another output, or remove this one to start afresh"
                 )
 
+    def require_same_version(self, runs: Iterable[Run]) -> None:
+        """Releases may differ in their fits, so the folds that make up one mean must come from one release."""
+        unfinished = {run._replace(fold=0) for run in runs}
+        for run, found in self.rows.items():
+            if run._replace(fold=0) in unfinished:
+                self.require_same(run, {"version": VERSION}, found)
+
     def add(self, outcome: Outcome) -> None:
-        row = self.rows[outcome.run] = {**outcome.run._asdict(), **outcome.figures, **self._context(outcome.run)}
-        self._file.write(_spelled(row))
+        run = outcome.run
+        own = {"penalties": str(run.penalties), "version": VERSION}
+        row = self.rows[run] = {**run._asdict(), **outcome.figures, **self._context(run), **own}
+        self._file.write(self._spelled([row]))
         self._file.flush()
 
+    def _spelled(self, rows: Iterable[Row]) -> bytes:
+        return csv_bytes(protected(row.get(column) for column in self.columns) for row in rows)
 
-def _spelled(row: dict[str, object]) -> bytes:
-    return csv_bytes([protected(row.get(column) for column in COLUMNS)])
+    def content(self) -> bytes:
+        """Sorted, so that it does not depend on which run finished first."""
+        order = sorted(self.rows, key=lambda run: (*run[:4], str(run.penalties)))
+        return csv_bytes([self.columns]) + self._spelled(self.rows[run] for run in order)
+
+
+def _parsed(content: bytes, name: str) -> tuple[Sequence[str], dict[Run, Row]]:
+    if csv_bytes([COLUMNS]).startswith(content) and not content.endswith(b"\n"):
+        return (), {}
+    if not content.startswith(",".join(_KEYS).encode()) or b",data_digest," not in content.partition(b"\n")[0]:
+        raise InputError(f"{name}: exists and is not as `slrlsf cv` left it; choose another output")
+    rows: dict[Run, Row] = {}
+    try:
+        header, *records = csv.reader(io.StringIO(_whole_rows(content).decode(), newline=""))
+        for record in records:
+            row = dict(zip(header, map(unprotect, record), strict=True))
+            penalties = Penalties.parse(row["penalties"])
+            rows[Run(row["dataset"], row["method"], float(row["missing_rate"]), int(row["fold"]), penalties)] = dict(
+                row
+            )
+    except (KeyError, ValueError, csv.Error):
+        raise InputError(f"{name}: row {len(rows) + 1} is damaged; remove it or choose another output") from None
+    return header, rows
 
 
 def _whole_rows(content: bytes) -> bytes:
@@ -74,32 +101,38 @@ def _whole_rows(content: bytes) -> bytes:
 
 @contextmanager
 def open_ledger(study: Study, path: PathLike) -> Iterator[Ledger]:
-    """A file ends up sorted, so that it does not depend on which run finished first."""
+    name = os.fspath(path)
     if is_stream(path):
         with writing(path) as stream:
-            stream.write(_HEADER)
-            yield Ledger(study, stream, os.fspath(path), b"")
+            stream.write(csv_bytes([COLUMNS]))
+            yield Ledger(study, stream, name, b"")
         return
-    if os.fspath(path).lower().endswith(COMPRESSIONS):
-        raise InputError(f"{os.fspath(path)}: results grow row by row, so they cannot be compressed; name a .csv file")
+    if name.lower().endswith(COMPRESSIONS):
+        raise InputError(f"{name}: results grow row by row, so they cannot be compressed; name a .csv file")
+    # Windows cannot replace a file that is open, so it is closed before each rewriting.
+    with _appending(study, name) as ledger:
+        lacks_columns = len(ledger.header) < len(ledger.columns)
+    if lacks_columns:
+        write_bytes(path, ledger.content())
+    with _appending(study, name) as ledger:
+        yield ledger
+    write_bytes(path, ledger.content())
+
+
+@contextmanager
+def _appending(study: Study, name: str) -> Iterator[Ledger]:
     try:
-        with open(path, "a+b") as file:
+        with open(name, "a+b") as file:
             _lock(file)
             file.seek(0)
             earlier = file.read()
-            ledger = Ledger(study, file, os.fspath(path), earlier)
-            if not file.truncate(len(_whole_rows(earlier))):
-                file.write(_HEADER)
-                file.flush()
+            ledger = Ledger(study, file, name, earlier)
+            file.truncate(len(_whole_rows(earlier)))
             yield ledger
-            with writing(path) as tidy:
-                tidy.write(_HEADER + b"".join(_spelled(ledger.rows[run]) for run in sorted(ledger.rows)))
     except BlockingIOError:
-        raise InputError(
-            f"{os.fspath(path)}: another cv is writing it; wait for that one, or choose another output"
-        ) from None
+        raise InputError(f"{name}: another cv is writing it; wait for that one, or choose another output") from None
     except OSError as error:
-        raise InputError(f"{os.fspath(path)}: cannot be written: {error.strerror}; finished runs are kept") from None
+        raise InputError(f"{name}: cannot be written: {error.strerror}; finished runs are kept") from None
 
 
 def _lock(file: IO[bytes]) -> None:

@@ -14,13 +14,17 @@ import numpy as np
 from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.fingerprints import digest, label_digest, row_hashes
+from ..data.groups import row_groups
+from ..data.kinds import decide_schema, settled, with_choices
 from ..data.masking import check_masking, mask
 from ..data.splits import divide, fold_numbers
-from ..data.table import number_text
+from ..data.texts import number_text
 from ..errors import InputError, require_choice
 from ..evaluation.ranking import CONVENTIONS
 from ..methods import method_named
-from ..settings import Settings, option_name
+from ..monitor import SILENT, Monitor
+from ..settings import Settings
+from .penalties import Penalties
 
 
 class Run(NamedTuple):
@@ -28,12 +32,16 @@ class Run(NamedTuple):
     method: str
     missing_rate: float
     fold: int
-    penalties: str = ""
-    """The listed penalties, as in `lambda1=0.1 lambda3=0.01`."""
+    penalties: Penalties = Penalties()
+    """The listed ones."""
 
 
-def penalties_of(text: str) -> dict[str, float]:
-    return {name: float(value) for name, _, value in (pair.partition("=") for pair in text.split())}
+class Subject(NamedTuple):
+    """A data set of a study. What its columns are is decided on all its rows."""
+
+    data: Dataset
+    fold_of: Array
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -45,9 +53,9 @@ class Protocol:
     convention: str = "paper"
     settings: Settings = field(default_factory=Settings)
 
-    def sides(self, data: Dataset, fold_of: Array, run: Run) -> tuple[Dataset, Dataset]:
+    def sides(self, subject: Subject, run: Run) -> tuple[Dataset, Dataset]:
         """The masked training rows and the untouched test rows. Each fold has its own mask."""
-        train, test = divide(data, fold_of == run.fold)
+        train, test = divide(subject.data, subject.fold_of == run.fold)
         seed = int(np.random.SeedSequence([self.settings.seed, run.fold]).generate_state(1)[0])
         return mask(train, run.missing_rate, scheme=self.scheme, seed=seed), test
 
@@ -61,7 +69,7 @@ class Protocol:
 
     def settings_for(self, run: Run) -> Settings:
         prior = self.settings.prior if method_named(run.method).has_prior else "auto"
-        return replace(self.settings, method=run.method, prior=prior, **penalties_of(run.penalties))  # type: ignore[arg-type]
+        return replace(self.settings, method=run.method, prior=prior, **dict(run.penalties))  # type: ignore[arg-type]
 
     def columns(self) -> dict[str, str]:
         """As the results record it. `options` has the model options that are not at their defaults."""
@@ -84,29 +92,35 @@ class Study:
     penalties: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """Each method tries every combination of those that it uses."""
     protocol: Protocol = field(default_factory=Protocol)
+    monitor: Monitor = SILENT
 
     def __post_init__(self) -> None:
-        require_choice("--convention", self.protocol.convention, CONVENTIONS)
+        require_choice("`convention`", self.protocol.convention, CONVENTIONS)
         for rate in self.rates:
             check_masking(rate, self.protocol.scheme)
         used = {name for method in self.methods for name in method_named(method).penalties}
         for name, values in self.penalties.items():
             if name not in used:
-                raise InputError(f"none of the methods has a use for {option_name(name)}")
+                raise InputError(f"none of the methods has a use for `{name}`")
             for value in values:
                 Settings(**{name: value})  # type: ignore[arg-type]
 
     @cached_property
-    def fold_of(self) -> dict[str, Array]:
-        folds, seed = self.protocol.folds, self.protocol.settings.seed
-        return {name: fold_numbers(data, folds, seed) for name, data in self.datasets.items()}
+    def subjects(self) -> dict[str, Subject]:
+        return {name: self._subject(data) for name, data in self.datasets.items()}
 
-    @cached_property
-    def digests(self) -> dict[str, str]:
-        return {name: _digest(data) for name, data in self.datasets.items()}
+    def _subject(self, given: Dataset) -> Subject:
+        settings = self.protocol.settings
+        data = with_choices(given, settings.ignore, settings.keep)
+        schema = decide_schema(data, self.monitor)
+        groups = row_groups(data, schema, self.monitor)
+        fold_of = fold_numbers(data, self.protocol.folds, settings.seed, groups)
+        unused = [name for name in schema.left_out if name not in settings.ignore]
+        numbers_left_out = [name for name in unused if data.features.attribute(name).kind == "numeric"]
+        return Subject(settled(data, schema), fold_of, _digest(data, groups, numbers_left_out))
 
     def sides(self, run: Run) -> tuple[Dataset, Dataset]:
-        return self.protocol.sides(self.datasets[run.dataset], self.fold_of[run.dataset], run)
+        return self.protocol.sides(self.subjects[run.dataset], run)
 
     def folds(self, method: str = "") -> Iterator[Run]:
         for dataset, rate, fold in product(self.datasets, self.rates, range(1, self.protocol.folds + 1)):
@@ -117,13 +131,17 @@ class Study:
         for method in self.methods:
             own = sorted(name for name in self.penalties if name in method_named(method).penalties)
             for values in product(*(self.penalties[name] for name in own)):
-                pairs = (f"{name}={number_text(float(value))}" for name, value in zip(own, values, strict=True))
-                variants.append((method, " ".join(pairs)))
-        runs = (run._replace(method=method, penalties=text) for run in self.folds() for method, text in variants)
+                variants.append((method, Penalties(zip(own, map(float, values), strict=True))))
+        runs = (run._replace(method=method, penalties=own) for run in self.folds() for method, own in variants)
         return list(dict.fromkeys(runs))
 
 
-def _digest(data: Dataset) -> str:
-    """Starts with a letter, so that a spreadsheet never takes it for a number."""
+def _digest(data: Dataset, groups: Array | None, numbers_left_out: Sequence[str]) -> str:
+    """Of the data and of what guards it against leaks, since runs that differ in those cannot be compared.
+
+    It starts with a letter, so that a spreadsheet never takes it for a number.
+    """
     names = zlib.crc32("\n".join(sorted(data.labels)).encode())
-    return f"d{digest(row_hashes(data.features))[:10]}{label_digest(data.labels, data.Y)[:10]}{names:08x}"
+    guards = "" if groups is None else digest(groups.astype(np.int64))[:8]
+    guards += f"{zlib.crc32(repr(sorted(numbers_left_out)).encode()):08x}" if numbers_left_out else ""
+    return f"d{digest(row_hashes(data.features))[:10]}{label_digest(data.labels, data.Y)[:10]}{names:08x}{guards}"

@@ -1,1 +1,1 @@
-"""From attributes to the matrix that a model multiplies."""
+"""From the columns of a schema to the matrix that a model multiplies."""

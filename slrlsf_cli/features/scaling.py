@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from .. import limits
 from ..arrays import Array, Matrix, row_blocks
-from ..data.cells import Cells
+from ..data.cells import Cells, SparseCells
+from ..records import Arrays, Facts, Fields, part_named
 
 _TEXT_DENSITY = 0.3
 _MEASUREMENT_DENSITY = 0.75
@@ -18,6 +19,8 @@ _IDF_POWER = 0.7
 _SINGLE_PRECISION_TOL = 1e-4
 _KNOTS = 33
 _BLOCK = 2**21
+_NORMALISING = ("text", "rank")
+_KINDS = {kind: kind for kind in (*_NORMALISING, "none", "standard", "minmax")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +37,14 @@ class Scaler:
     levels: Array
     sparse: bool
     """Whether the matrix is sparse."""
+    single: bool
+    """Whether it is in single precision, which is twice as fast, and enough for normalised rows at the usual tol."""
 
     @classmethod
-    def fit(cls, cells: Cells, names: Sequence[str], kind: str) -> Scaler:
+    def fit(cls, cells: Cells, names: Sequence[str], kind: str, tol: float) -> Scaler:
         """Constant columns are dropped and the rest sorted by name, so a file's order cannot affect the fit."""
-        n_rows, count = cells.n_rows, np.bincount(cells.columns, minlength=cells.n_columns)
-        low, high = np.where(count < n_rows, 0.0, np.inf), np.where(count < n_rows, 0.0, -np.inf)
-        np.minimum.at(low, cells.columns, cells.values)
-        np.maximum.at(high, cells.columns, cells.values)
+        n_rows, count = cells.n_rows, cells.column_sums(cells.values != 0)
+        low, high = cells.column_ranges()
         # Filling unknown values with the mean can leave a constant column with a last digit that differs.
         varies = high - low > 1e-14 * np.maximum(high, -low) + 1 / limits.MAGNITUDE
         columns = np.array(sorted(np.flatnonzero(varies).tolist(), key=names.__getitem__), int)
@@ -61,26 +64,40 @@ class Scaler:
         knots, levels = _rank_functions(cells, measured, among_words=len(weighted) > 0)
         small = n_rows * len(columns) <= 2**24
         sparse = kind != "rank" and bool(density < (_SPARSE_PRODUCT_DENSITY if small else _TEXT_DENSITY))
-        return cls(kind, np.concatenate([weighted, measured]), weights, knots, levels, sparse)
+        single = kind in _NORMALISING and tol >= _SINGLE_PRECISION_TOL
+        return cls(kind, np.concatenate([weighted, measured]), weights, knots, levels, sparse, single)
+
+    @classmethod
+    def load(cls, facts: Facts, fields: Fields, n_features: int) -> Scaler:
+        columns = fields.indices("scale_columns", "used", n_features)
+        weights, knots = fields("scale_weights", "weighted"), fields("scale_knots", "ranked", "knots")
+        if len(weights) + len(knots) != len(np.unique(columns)):
+            raise ValueError("its scaling does not match its features")
+        kind, levels = part_named(_KINDS, facts["kind"]), fields("scale_levels", "ranked", "knots")
+        return cls(kind, columns, weights, knots, levels, bool(facts["sparse"]), bool(facts["single"]))
+
+    def save(self, arrays: Arrays) -> Facts:
+        arrays |= {f"scale_{name}": getattr(self, name) for name in ("columns", "weights", "knots", "levels")}
+        return {"kind": self.kind, "sparse": self.sparse, "single": self.single}
 
     @property
     def normalises(self) -> bool:
         """Whether rows come out with about unit length."""
-        return self.kind in ("text", "rank")
+        return self.kind in _NORMALISING
 
-    def precision(self, tol: float) -> type:
-        """Single precision is twice as fast, and enough for normalised rows at the usual tolerance."""
-        return np.float32 if self.normalises and tol >= _SINGLE_PRECISION_TOL else np.float64
+    @property
+    def dtype(self) -> type:
+        return np.float32 if self.single else np.float64
 
     def matrix(self, cells: Cells, dtype: type = np.float64) -> Matrix:
         if self.sparse:
             parts = []
             for _, block in cells.blocks():
-                scaled = self._weighted(block)
+                scaled = self._weighted(block).sparse()
                 if len(self.knots):
-                    scaled = scaled.beside(Cells.from_matrix(self._ranked(block)))
-                parts.append(replace(scaled, values=scaled.values.astype(dtype)))
-            return Cells.stack(parts).csr()
+                    scaled = scaled.joined(Cells.from_matrix(self._ranked(block)).sparse())
+                parts.append(scaled.with_values(scaled.values.astype(dtype)))
+            return SparseCells.stacked(parts).csr()
         X: Array = np.empty((cells.n_rows, len(self.columns)), dtype)
         for rows in row_blocks(*X.shape, cells=_BLOCK):
             block = cells.between(rows)
@@ -91,10 +108,10 @@ class Scaler:
     def _weighted(self, block: Cells) -> Cells:
         block = block.take_columns(self.columns[: len(self.weights)])
         if self.kind != "text":
-            return replace(block, values=block.values * self.weights[block.columns])
+            return block.with_values(block.values * self.weights[block.columns])
         values = np.copysign(np.sqrt(np.abs(block.values)), block.values) * self.weights[block.columns]
-        rows = block.rows()
-        return replace(block, values=values / np.sqrt(np.bincount(rows, values * values, block.n_rows))[rows])
+        lengths = np.sqrt(block.row_sums(values * values))
+        return block.with_values(values / np.where(lengths > 0, lengths, 1)[block.rows()])
 
     def _ranked(self, block: Cells) -> Array:
         values = _by_column(block, self.columns[len(self.weights) :])
@@ -107,12 +124,12 @@ def _by_column(cells: Cells, columns: Array) -> Array:
     """Some columns as the rows of a dense matrix."""
     if 2 * len(columns) > cells.n_columns:
         return np.asarray(cells.dense().T[columns], order="C")
-    return np.ascontiguousarray(cells.take_columns(columns).dense().T) if len(columns) else np.empty((0, cells.n_rows))
+    return np.array(cells.take_columns(columns).dense().T, order="C")
 
 
 def _deviations(cells: Cells, count: Array) -> Array:
-    mean = np.bincount(cells.columns, cells.values, cells.n_columns) / cells.n_rows
-    squares = np.bincount(cells.columns, np.square(cells.values - mean[cells.columns]), cells.n_columns)
+    mean = cells.column_sums(cells.values) / cells.n_rows
+    squares = cells.column_sums(np.square(cells.values - mean[cells.columns]) * (cells.values != 0))
     return np.asarray(np.sqrt((squares + (cells.n_rows - count) * mean**2) / cells.n_rows))
 
 
@@ -120,7 +137,7 @@ def _word_weights(cells: Cells, count: Array, words: Array) -> Array:
     """A damped inverse document frequency. A column in much larger units than the rest is brought down to them."""
     if not len(words):
         return np.empty(0)
-    typical = np.bincount(cells.columns, np.abs(cells.values), cells.n_columns)[words] / count[words]
+    typical = cells.column_sums(np.abs(cells.values))[words] / count[words]
     excess = np.maximum(1, typical / (10 * np.sort(typical)[len(words) // 2]))
     return np.asarray((np.log((1 + cells.n_rows) / (1 + count[words])) + 1) ** _IDF_POWER / np.sqrt(excess))
 

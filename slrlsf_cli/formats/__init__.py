@@ -1,1 +1,1 @@
-"""Reading and writing files."""
+"""The formats of data files. `registry` lists them."""

@@ -56,11 +56,11 @@ def download(digests: dict[str, str], base_url: str, cache: PathLike | None, mon
             paths.append(Path(store.fetch(path)))
         except requests.RequestException as error:
             raise InputError(
-                f"{store.get_url(path)}: the download failed ({error}); try again, or check --base-url"
+                f"{store.get_url(path)}: the download failed ({error}); try again, or check `base_url`"
             ) from None
         except ValueError as error:
             problem = "its SHA-256 digest is not the published one" if "hash" in str(error) else error
-            raise InputError(f"{store.get_url(path)}: {problem}, so nothing was kept; check --base-url") from None
+            raise InputError(f"{store.get_url(path)}: {problem}, so nothing was kept; check `base_url`") from None
         except OSError as error:
-            raise InputError(f"{store.abspath}: the cache cannot be written ({error}); pass --cache DIR") from None
+            raise InputError(f"{store.abspath}: the cache cannot be written ({error}); pass `cache`") from None
     return paths

@@ -1,65 +1,133 @@
-"""Multi-label LIBSVM, through scikit-learn's reader and writer.
+"""Multi-label LIBSVM and the Extreme Classification Repository's form of it, through scikit-learn.
 
-Features count from 1 and labels from 0. The file holds no names, so a MULAN XML beside it lists the labels in order.
+The file holds no names, so a MULAN XML beside it lists the labels in order.
 """
 
 import io
+import re
 from dataclasses import replace
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from .. import limits
-from ..data.cells import Cells
+from ..arrays import Array
+from ..data.cells import SparseCells
 from ..data.dataset import Dataset
+from ..data.schema import Spelling
 from ..data.table import Table, column_names
-from ..errors import InputError, require_extra
+from ..errors import InputError, quoted, require_extra
+from ..reading.request import Request
 from . import mulan
-from .numbers import number_texts, numeric_cells
-from .options import ReadOptions
+from .spelling import number_texts, numeric_cells
 from .streams import Source
 
+_SIZES = re.compile(r"(\d{1,12}) +(\d{1,12}) +(\d{1,12})")
+_LABELS = re.compile(r"(?:\+?\d{1,7}(?:\.0*)?(?:[ ,]++|$))*+")
+_FEATURE = re.compile(r"x(\d+)")
 
-def read_libsvm(source: Source, options: ReadOptions) -> Dataset:
+
+class _Sizes(NamedTuple):
+    """The Extreme Classification header. Features and labels then count from 0."""
+
+    rows: int
+    features: int
+    labels: int
+
+
+def read(source: Source, request: Request) -> Dataset:
     require_extra("sklearn", "sklearn", "LIBSVM")
+    sizes, tags, rows = _lines(source)
+    table = _features(source, rows, sizes, request)
+    numbers = np.array([number for own in tags for number in own], int)
+    if request.labelling == "skipped" or (request.choice and not request.choice.span and not request.choice.names):
+        return Dataset.from_table(table, [])
+    first, labels = _labels(source, numbers, sizes, request)
+    limits.check_cells(source.name, "a label matrix", len(tags), len(labels))
+    Y = np.full((len(tags), len(labels)), -1, np.int8)
+    Y[np.repeat(np.arange(len(tags)), list(map(len, tags))), numbers - first] = 1
+    return Dataset(table, tuple(labels), Y, "the start of each row", spelling=Spelling(first_label=first))
+
+
+def _lines(source: Source) -> tuple[_Sizes | None, list[list[int]], list[str]]:
+    """Any header, then each row's labels and the text of its features. An empty line is a row."""
+    sizes, tags = None, []
+    rows: list[str] = []
+    for first_line, chunk in source.chunks():
+        for line, text in enumerate(chunk.replace("\t", " ").split("\n")[:-1], first_line):
+            text, comment, _ = map(str.strip, text.partition("#"))
+            if comment and not text:
+                continue
+            if not (rows or sizes) and (header := _SIZES.fullmatch(text)):
+                sizes = _Sizes(*map(int, header.groups()))
+                continue
+            end = text.rfind(" ", 0, colon) + 1 if (colon := text.find(":")) >= 0 else len(text)
+            if not _LABELS.fullmatch(labels := text[:end].strip()):
+                raise source.error(line, f"labels are whole numbers from 0, as in 0,3 1:0.5 7:1, not {quoted(labels)}")
+            tags.append([int(float(word)) for word in labels.replace(",", " ").split()])
+            rows.append(text[end:])
+    if sizes and len(rows) > sizes.rows and not any(rows[sizes.rows :] + tags[sizes.rows :]):
+        del rows[sizes.rows :], tags[sizes.rows :]
+    if sizes and len(rows) != sizes.rows:
+        raise InputError(f"{source.name}: has {len(rows):,} rows, but its header says {sizes.rows:,}; is it truncated?")
+    if not rows:
+        raise InputError(f"{source.name}: has no data rows")
+    return sizes, tags, rows
+
+
+def _features(source: Source, rows: list[str], sizes: _Sizes | None, request: Request) -> Table:
+    """They are named by their index in the file, so files agree whether or not they use index 0."""
     from sklearn.datasets import load_svmlight_file
 
-    text = "".join(chunk for _, chunk in source.chunks()).encode()
     try:
-        X, tags = load_svmlight_file(io.BytesIO(text), multilabel=True, zero_based=True)
+        X, _ = load_svmlight_file(io.BytesIO("".join(f"0 {row}\n" for row in rows).encode()), zero_based=True)
     except (ValueError, OverflowError) as error:
-        raise InputError(
-            f"{source.name}: is not multi-label LIBSVM, whose rows are like `0,3 1:0.5 7:1` ({error})"
-        ) from None
-    # Features are named by their index in the file, so files agree whether or not they use index 0.
-    first = 0 if (X.indices == 0).any() else 1
-    last = max(X.shape[1] - 1, (options.n_features or 0) + first - 1)
+        raise InputError(f"{source.name}: is not multi-label LIBSVM, with rows like 0,3 1:0.5 7:1 ({error})") from None
+    own = [int(X.indices.min()), int(X.indices.max())] if X.nnz else []
+    if sizes and max(own, default=0) >= max(sizes.features, 1):
+        raise InputError(f"{source.name}: uses feature {max(own)}, but its header has {sizes.features}, counted from 0")
+    if schema := request.schema:
+        names = (name for name in schema.by_name if name not in schema.added_names)
+        own += [int(match[1]) for match in map(_FEATURE.fullmatch, names) if match]
+    first = 0 if sizes or 0 in own else 1
+    last = max([*own, (sizes.features if sizes else request.options.n_features or 0) + first - 1])
     if last > limits.ATTRIBUTES:
         raise InputError(f"{source.name}: feature {last:,} passes the limit of {limits.ATTRIBUTES:,}")
     X.resize((X.shape[0], last + 1))
-    table = Table.from_matrix(X[:, first:], [f"x{j}" for j in range(first, last + 1)], source.name)
-
-    numbers = np.array([tag for row in tags for tag in row])
-    if not ((numbers >= 0) & (numbers <= limits.ATTRIBUTES) & (numbers == np.floor(numbers))).all():
-        raise InputError(f"{source.name}: labels must be whole numbers from 0 to {limits.ATTRIBUTES:,}")
-    needed, count = int(numbers.max(initial=-1)) + 1, mulan.as_count(options.labels)
-    xml = None if count is not None else options.labels or mulan.sidecar(source.path)
-    names = mulan.read_xml(str(xml)) if xml else None
-    count = len(names) if names else needed if count is None else abs(count)
-    if count < needed or count > limits.ATTRIBUTES:
-        raise InputError(f"{source.name}: uses {needed} labels, but {xml or '--labels'} allows {count}")
-    limits.check_cells(source.name, "a label matrix", len(tags), count)
-    Y = np.full((len(tags), count), -1, np.int8)
-    Y[np.repeat(np.arange(len(tags)), list(map(len, tags))), numbers.astype(int)] = 1
-    labels = column_names(names or [f"label{j}" for j in range(count)], count, "", source.name)
-    return Dataset(replace(table, relation=source.stem, sparse=True), tuple(labels), Y, "the start of each row")
+    return replace(Table.from_matrix(X[:, first:], [f"x{j}" for j in range(first, last + 1)], source.name), sparse=True)
 
 
-def write_libsvm(data: Dataset, file: IO[bytes]) -> None:
+def _labels(source: Source, numbers: Array, sizes: _Sizes | None, request: Request) -> tuple[int, list[str]]:
+    """The number of the first label, and the names of all."""
+    choice = request.choice or ((xml := mulan.sidecar(source.path)) and mulan.xml_choice(xml))
+    spelling = request.schema.spelling if request.schema else None
+    low, high = int(numbers.min(initial=1)), int(numbers.max(initial=-1))
+    if spelling and spelling.format in ("libsvm", None) and request.labels and not choice:
+        earlier = spelling.first_label or 0
+        first = min(low, earlier)
+        named = dict(enumerate(request.labels, earlier))
+        return first, [named.get(j, f"label{j}") for j in range(first, max(high, *named) + 1)]
+
+    count = (abs(choice.span or 0) or len(choice.names)) if choice else sizes.labels if sizes else None
+    if spelling and spelling.first_label is not None:
+        first = min(low, spelling.first_label)
+    else:
+        first = int(low > 0 and not sizes and count in (None, high))
+    needed = max(0, high + 1 - first)
+    if count is not None and not needed <= count <= limits.ATTRIBUTES:
+        raise InputError(
+            f"{source.name}: uses {needed} labels, but {choice.how if choice else 'its header'} has {count}"
+        )
+    count = needed if count is None else count
+    names = choice.names if choice and choice.names else [f"label{first + j}" for j in range(count)]
+    return first, column_names(names, count, "", source.name)
+
+
+def write(data: Dataset, file: IO[bytes]) -> None:
     require_extra("sklearn", "sklearn", "LIBSVM")
     from sklearn.datasets import dump_svmlight_file
 
-    cells = numeric_cells(data.features, "LIBSVM")
+    cells = numeric_cells(data.features, "LIBSVM").sparse()
     for lost, what in ((not data.Y.all(), "labels"), (np.isnan(cells.values).any(), "feature values")):
         if lost:
             raise InputError(f"{data.source}: LIBSVM has no way to mark its unknown {what}; write ARFF, CSV or .mat")
@@ -68,13 +136,14 @@ def write_libsvm(data: Dataset, file: IO[bytes]) -> None:
     for span, block in cells.blocks(len(data.labels)):
         # A written zero keeps an empty row, and the width of the table, from being lost.
         rows, columns, values = block.entries_with_zeros(np.array([block.n_columns - 1]))
-        needed = (values != 0) | (np.diff(block.starts)[rows] == 0) | (rows + span.start == 0)
+        needed = (values != 0) | (np.diff(block.sparse().starts)[rows] == 0) | (rows + span.start == 0)
         order = np.flatnonzero(needed)[np.lexsort((columns[needed], rows[needed]))]
-        pattern = Cells.from_entries(
+        pattern = SparseCells.from_entries(
             rows[order], columns[order], np.ones(len(order), int), (block.n_rows, block.n_columns)
         )
         # scikit-learn rounds to 16 digits, so it lays the rows out with ones, and exact values replace them.
         layout = io.BytesIO()
-        dump_svmlight_file(pattern.csr(), data.Y[span] > 0, layout, zero_based=False, multilabel=True)
+        present = data.Y[span] > 0 if data.labels else np.zeros((block.n_rows, 1), bool)
+        dump_svmlight_file(pattern.csr(), present, layout, zero_based=False, multilabel=True)
         template = layout.getvalue().decode().replace(":1", ":%s")
         file.write((template % tuple(number_texts(values[order]))).encode())

@@ -7,14 +7,15 @@ from xml.parsers import expat
 
 from .. import limits
 from ..data.table import Table
-from ..errors import InputError, listed, quoted
+from ..errors import InputError, quoted
+from ..reading.request import LabelChoice
 from .streams import PathLike, reading, stem_and_suffix, write_text
 
 _SPLIT = re.compile(r"(?:[-_](?:train|test)|_training)$")
-_COUNT = re.compile(r"(?<!\S)-C\s+([-+]?\d{1,18})(?=\s|$|-weka\.)")
+_COUNT = re.compile(r"(?<!\S)-[Cc]\s+([-+]?\d{1,18})(?=\s|$|-weka\.)")
 _MOVING_FILTER = re.compile(
     r"weka\.filters\.\w+\.attribute\.(Remove|Reorder|AttributeSelection|Add|Copy|NominalToBinary|StringToWordVector"
-    r"|PrincipalComponents|Random)"
+    r"|PrincipalComponents|Random|PartitionedMultiFilter)"
 )
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ENTITIES = str.maketrans(
@@ -22,41 +23,43 @@ _ENTITIES = str.maketrans(
 )
 
 
-def find_labels(table: Table, option: PathLike | int | None, path: Path | None) -> tuple[list[str], str] | None:
+def find_labels(table: Table, choice: LabelChoice | None, path: Path | None) -> tuple[list[str], str] | None:
     """The names of the labels and how they were found, or None if nothing names them."""
-    if option is not None:
-        if (count := as_count(option)) is not None:
-            return by_count(table.names, count, table.source), f"--labels {count}"
-        return _by_xml(table, Path(str(option)))
-    if xml := sidecar(path):
-        return _by_xml(table, xml)
-    options = table.relation.partition(":")[2]
-    if (match := _COUNT.search(options)) and not _MOVING_FILTER.search(options, match.end()):
-        return by_count(table.names, int(match[1]), table.source), f"-C {int(match[1])} in the relation name"
-    return None
+    count = _trustworthy_count(table.relation)
+    if choice is None and (xml := sidecar(path)):
+        choice = xml_choice(xml)
+    if choice is None and count is not None:
+        choice = LabelChoice(f"-C {count} in the relation name", count)
+    if choice is None:
+        return None
+    labels = choice.among(table.names, table.source)
+    # One of the two is out of date, and a label that was left among the features would give the others away.
+    if choice.xml and count and abs(count) != len(labels):
+        raise InputError(
+            f"{choice.how}: names {len(labels)} labels, but the relation name of {table.source} has -C {count}; "
+            f"correct or remove the one that is out of date, or pass `labels={count}`"
+        )
+    return labels, choice.how
+
+
+def _trustworthy_count(relation: str) -> int | None:
+    options = relation.partition(":")[2]
+    match = _COUNT.search(options)
+    return int(match[1]) if match and not _MOVING_FILTER.search(options, match.end()) else None
 
 
 def unnamed_labels(table: Table) -> InputError:
     stale = _COUNT.search(table.relation.partition(":")[2])
     reason = ", since a Weka filter moved attributes after the -C in its relation name was written" if stale else ""
     return InputError(
-        f"{table.source}: cannot tell which attributes are labels{reason}. Pass --labels FILE.xml or --labels N "
+        f"{table.source}: cannot tell which attributes are labels{reason}. Pass `labels='FILE.xml'` or `labels=N` "
         "(the first N attributes; -N for the last), put a MULAN XML of the same stem beside the file, "
         "or write -C N in the relation name, as in 'birds: -C -19'"
     )
 
 
-def as_count(option: object) -> int | None:
-    return int(str(option)) if re.fullmatch(r"[-+]?\d{1,18}", str(option)) else None
-
-
-def by_count(names: Sequence[str], count: int, source: str) -> list[str]:
-    if not 0 < abs(count) <= len(names):
-        raise InputError(
-            f"{source}: cannot take {count} labels from {len(names)} attributes; give --labels N for the first N "
-            "attributes, or -N for the last"
-        )
-    return list(names[:count] if count > 0 else names[count:])
+def xml_choice(path: PathLike) -> LabelChoice:
+    return LabelChoice(str(path), names=tuple(read_xml(path)), xml=True)
 
 
 def sidecar(path: Path | None) -> Path | None:
@@ -67,15 +70,6 @@ def sidecar(path: Path | None) -> Path | None:
     plain = stem.removesuffix("-sparse")
     candidates = (path.with_name(f"{name}.xml") for name in (stem, plain, _SPLIT.sub("", plain)))
     return next((xml for xml in candidates if xml.is_file()), None)
-
-
-def _by_xml(table: Table, xml: Path) -> tuple[list[str], str]:
-    names = read_xml(xml)
-    if lacking := [name for name in names if name not in table.position]:
-        raise InputError(
-            f"{xml}: names the labels {listed(lacking)}, which {table.source} lacks; correct the XML or pass --labels"
-        )
-    return names, str(xml)
 
 
 def read_xml(path: PathLike) -> list[str]:

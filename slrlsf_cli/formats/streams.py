@@ -1,6 +1,7 @@
 """Files and pipes: decompression on the way in, whole-or-nothing writing on the way out."""
 
 import bz2
+import errno
 import gzip
 import io
 import os
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from .. import limits
-from ..errors import InputError
+from ..errors import InputError, quoted
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -75,22 +76,25 @@ class Source:
         content.seek(0)
         return content
 
-    def chunks(self, newline: str | None = None) -> Iterator[tuple[int, str]]:
+    def chunks(self, newline: str | None = None, encoding: str | None = None) -> Iterator[tuple[int, str]]:
         """Runs of whole lines, each with the number of its first line."""
-        text = io.TextIOWrapper(self.stream, encoding="utf-8-sig", errors="surrogateescape", newline=newline)
+        try:
+            text = io.TextIOWrapper(self.stream, encoding or "utf-8-sig", "surrogateescape", newline)
+        except LookupError:
+            raise InputError(f"`encoding` cannot be {quoted(str(encoding))}; give a name such as cp1252") from None
         line, size = 1, 0
         while chunk := text.read(_CHUNK):
             chunk += text.readline(limits.LINE_CHARACTERS)
             size += len(chunk)
             self._check_size(size)
-            self._check_text(chunk, line)
+            self._check_text(chunk, line, encoding)
             yield line, chunk if chunk.endswith(("\n", "\r")) else chunk + "\n"
             line += chunk.count("\n")
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {problem}")
 
-    def _check_text(self, chunk: str, line: int) -> None:
+    def _check_text(self, chunk: str, line: int, encoding: str | None) -> None:
         if len(chunk) > limits.LINE_CHARACTERS:
             line += chunk.count("\n", 0, -1)
             raise self.error(line, f"the line passes the limit of {limits.LINE_CHARACTERS:,} characters")
@@ -100,7 +104,8 @@ class Source:
         except UnicodeEncodeError as error:
             fault = error.start
         if fault >= 0:
-            raise self.error(line + chunk.count("\n", 0, fault), "this is not UTF-8 text; save the file as UTF-8")
+            remedy = "save the file as UTF-8, or name a CSV file's `encoding`, such as cp1252 or utf-16"
+            raise self.error(line + chunk.count("\n", 0, fault), f"this is not {encoding or 'UTF-8'} text; {remedy}")
 
     def _check_size(self, size: int) -> None:
         limit = limits.unpacked_limit(self.packed.count) if self.packed else limits.TEXT_BYTES
@@ -129,6 +134,8 @@ def reading(path: PathLike) -> Iterator[Source]:
             yield source
     except FileNotFoundError:
         raise InputError(f"{name}: no such file{_suggestion(Path(path))}") from None
+    except UnicodeError as error:
+        raise InputError(f"{name}: is not text in that `encoding` ({error})") from None
     except (EOFError, zlib.error):
         raise InputError(f"{name}: the file is truncated or damaged; copy it again") from None
     except OSError as error:
@@ -171,6 +178,9 @@ def writing(path: PathLike) -> Iterator[IO[bytes]]:
     except BrokenPipeError:
         raise
     except OSError as error:
+        # This is how Windows reports a pipe whose reader has gone.
+        if error.errno == errno.EINVAL and sys.platform == "win32" and is_stream(path):
+            raise BrokenPipeError from None
         name = "standard output" if piped else os.fspath(path)
         raise InputError(f"{name}: cannot be written: {error.strerror or error}") from None
 

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ..errors import InputError, require_choice
-from ..settings import Settings, option_name
+from ..settings import Settings
 
 if TYPE_CHECKING:
-    from ..learning.task import Method
+    from .shared.task import Method
 
 # Each is the module of that name, with underscores, which defines METHOD. It is imported when it is used.
 NAMES = (
@@ -21,7 +21,7 @@ NAMES = (
 
 
 def method_named(name: str) -> "Method":
-    require_choice("--method", name, NAMES)
+    require_choice("`method`", name, NAMES)
     method: Method = import_module(f".{name.replace('-', '_')}", __name__).METHOD
     return method
 
@@ -34,7 +34,7 @@ def method_for(settings: Settings) -> "Method":
         unused.append("prior")
     if unused:
         raise InputError(
-            f"--method {settings.method} has no use for {option_name(unused[0])}; "
-            f"its penalties are {', '.join(map(option_name, method.penalties))}"
+            f"`method={settings.method!r}` has no use for `{unused[0]}`; "
+            f"its penalties are {', '.join(f'`{name}`' for name in method.penalties)}"
         )
     return method

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..learning.least_squares import presence_loss
-from ..learning.problem import Problem
-from ..learning.task import Defaults, Fit, Method, Penalties, Search, Task, Tuning
-from ..learning.tuning import Fitter, tune
 from ..numerics.coupling import Coupling
 from ..numerics.solver import Objective, Solution
+from .shared.least_squares import presence_loss
+from .shared.problem import Problem
+from .shared.task import Defaults, Fit, Method, Need, Penalties, Search, Task, Tuning
+from .shared.tuning import Fitter, tune
 
 _LAMBDA1 = 2.0**-4
 _RIDGE = Search(3.0)
@@ -38,16 +38,16 @@ def _fitter(task: Task, D: Array) -> Fitter:
     return fit
 
 
-def _tune(task: Task) -> Tuning:
+def _tune(task: Task, need: Need) -> Tuning:
     D, given = 1 - _cosines(task), task.settings.given_penalties
     # D is indefinite, and only a ridge that outweighs it keeps the problem convex.
     least = 1.01 * given.get("lambda1", _LAMBDA1) * max(0, -np.linalg.eigvalsh(D)[0])
     if given.get("ridge", np.inf) < least / 1.01:
         raise InputError(
-            f"--ridge must be at least {least:.3g} for llsf to be convex here; raise it or lower --lambda1"
+            f"`ridge` must be at least {least:.3g} for llsf to be convex here; raise it or lower `lambda1`"
         )
     return tune(
-        task, _PENALTIES | {"ridge": _RIDGE._replace(least=least)}, lambda part: _fitter(part, D), presence_loss
+        task, need, _PENALTIES | {"ridge": _RIDGE._replace(least=least)}, lambda part: _fitter(part, D), presence_loss
     )
 
 

@@ -6,15 +6,15 @@
 import numpy as np
 
 from ..arrays import Array
-from ..learning.least_squares import presence_loss
-from ..learning.problem import Problem
-from ..learning.task import Defaults, Fit, Method, Search, Task, Tuning
-from ..learning.tuning import Fitter, tune
 from ..numerics.coupling import Coupling
 from ..numerics.losses import Squared
 from ..numerics.penalties import Box
 from ..numerics.smooth import Quadratic, data_fit
 from ..numerics.solver import Objective, Solution, Stopping, solve
+from .shared.least_squares import presence_loss
+from .shared.problem import Problem
+from .shared.task import Defaults, Fit, Method, Search, Task, Tuning
+from .shared.tuning import Fitter, tune
 
 _PENALTIES: Defaults = {
     "ridge": Search(3.0),
@@ -37,7 +37,7 @@ def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
     problem, Y = Problem(task, loss), loss.targets
     YtY, XtY = (Y.T @ Y).astype(float), task.design.backward(Y.__getitem__)
     counts, identity = np.maximum(np.diag(YtY), 1), np.eye(len(YtY))
-    stopping = Stopping(task.settings.tol, task.settings.max_iter, np.ones(len(YtY)), counts[:, None], certify=False)
+    stopping = Stopping(task.accuracy.tol, task.accuracy.max_iter, np.ones(len(YtY)), counts[:, None], certify=False)
     relations = Solution(identity, np.full(len(YtY), 2 * (1 + lambda1)))
 
     def objective(theta: Array) -> Objective:
@@ -63,5 +63,9 @@ def _recover(task: Task, tuning: Tuning) -> Array:
 
 
 METHOD = Method(
-    _PENALTIES, lambda task: tune(task, _PENALTIES, _at_identity, presence_loss), _fit, _recover, fits_soft_labels=False
+    _PENALTIES,
+    lambda task, need: tune(task, need, _PENALTIES, _at_identity, presence_loss),
+    _fit,
+    _recover,
+    fits_soft_labels=False,
 )

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from ..arrays import Array
-from ..learning.joint import JointProblem
-from ..learning.least_squares import PENALTIES, fit_squared, tune_squared
-from ..learning.problem import Problem
-from ..learning.task import Defaults, Fit, Method, Search, Task, Tuning
-from ..learning.tuning import Fitter, tune
 from ..numerics.losses import Squared, SquaredHinge
+from .shared.joint import JointProblem
+from .shared.least_squares import PENALTIES, fit_squared, tune_squared
+from .shared.problem import Problem
+from .shared.task import Defaults, Fit, Method, Need, Search, Task, Tuning
+from .shared.tuning import Fitter, tune
 from .slr_lsf import soft_labels
 
 _SVM_PENALTIES: Defaults = {"ridge": Search(3.0)}
@@ -23,15 +23,15 @@ def _svm(task: Task, selection: Array) -> Fitter:
     return lambda penalties, start: problem.solve(problem.objective(0, penalties["ridge"]), start)
 
 
-def _tune(task: Task) -> Tuning:
+def _tune(task: Task, need: Need) -> Tuning:
     R = soft_labels(task)
-    first = tune_squared(task, R)
+    first = tune_squared(task, Need.PENALTIES, R)
 
     def prepare(part: Task) -> Fitter:
         # Each fold selects its own features, from a cold start, so that its held-out rows have no say.
         return _svm(part, JointProblem(part, Squared(R[part.rows])).weights(first.penalties, None).theta)
 
-    second = tune(task, _SVM_PENALTIES, prepare, _hinge)
+    second = tune(task, need, _SVM_PENALTIES, prepare, _hinge)
     return replace(second, penalties={**first.penalties, **second.penalties}, tuned=first.tuned + second.tuned)
 
 

@@ -3,6 +3,8 @@
 Each column has its own step, which follows the curvature met so far, and leaves the iteration once it is solved.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -15,6 +17,8 @@ from .smooth import Smooth
 
 _DECAY = 0.85
 _GROWTH = 4.0
+_WORTH_NARROWING = 0.75
+"""Of the active columns, the share still unsolved."""
 _EAGER_STEPS = 60
 """After this many iterations the step grows ever more slowly, so that the method tends to one with a fixed step."""
 
@@ -97,86 +101,110 @@ def solve(
             return Solution(theta, curvature, iterations, converged, float(residual.max()), history)
         # A further round aims lower, so that it does not end on the very edge again.
         aim = stopping.tol / 2 if iterations else stopping.tol
-        budget = replace(stopping, tol=aim, max_iter=stopping.max_iter - iterations)
-        solved = _descend(current, theta, gradient, curvature, unsolved, budget, step_done)
+        descent = _Descent(current, Solution(theta, curvature), gradient, unsolved, replace(stopping, tol=aim))
+        solved = _descend(descent, stopping.max_iter - iterations, step_done)
         if not stopping.certify and not callable(objective):
             return Solution(theta, curvature, iterations, solved)
 
 
-def _descend(
-    objective: Objective,
-    theta: Array,
-    gradient: Array,
-    curvature: Array,
-    unsolved: Array,
-    stopping: Stopping,
-    step_done: Callable[[Callable[[], Array]], None],
-) -> bool:
-    """Iterate on `theta` and `curvature` in place. Return whether every column's residual seems within tolerance."""
-    smooth, penalty, coupling, metric = objective.smooth, objective.penalty, objective.coupling, objective.smooth.metric
-    bound = coupling.bound() if coupling else 0
-    inverse_metric, ones = 1 / metric[:, 0], np.ones(len(theta), theta.dtype)
-    active: Array = np.arange(theta.shape[1])
-    limit: Array = stopping.tol * stopping.scale
-    W, Z, L, momentum = theta, theta, curvature.copy(), np.ones_like(curvature)
-    floor = 1e-6 * curvature
-    leeway = np.broadcast_to(stopping.leeway, metric.shape)
-    special = np.flatnonzero(leeway != 1)
-
-    def store() -> Array:
-        theta[:, active], curvature[active] = W, L
-        return theta
-
-    for iteration in range(1, stopping.max_iter + 1):
-        if np.count_nonzero(unsolved) <= 0.75 * len(unsolved):
-            store()
-            keep = np.flatnonzero(unsolved)
-            smooth, penalty, coupling = smooth.take(keep), penalty.take(keep), coupling and coupling.take(keep, W[1:])
-            bound = coupling.bound() if coupling else 0
-            active, limit, L, floor, momentum, unsolved = (
-                vector[keep] for vector in (active, limit, L, floor, momentum, unsolved)
-            )
-            W, Z, gradient = (matrix.take(keep, axis=1) for matrix in (W, Z, gradient))
-
-        stiffness = metric * L
-        if coupling:
-            stiffness[1:] += bound
-        pull = Z * stiffness
-        pull -= gradient
-        if coupling:
-            pull[1:] -= coupling.gradient(Z[1:])
-        stepped = penalty.prox(pull, stiffness)
-        # A solved column stands still until enough others are solved to repay taking them out.
-        solved = np.flatnonzero(~unsolved)
-        stepped[:, solved] = W[:, solved]
-        mapping = Z - stepped
-        mapping *= stiffness
-        move = stepped - W
-        W = stepped
-        step_done(store)
-
-        uphill = ones @ (mapping * move) > 0
-        np.abs(mapping, out=mapping)
-        mapping[special] /= leeway[special]
-        unsolved = unsolved & (mapping.max(axis=0) > limit)
-        if not unsolved.any():
+def _descend(descent: _Descent, max_iter: int, step_done: Callable[[Callable[[], Array]], None]) -> bool:
+    """Return whether every column's residual seems within tolerance."""
+    for iteration in range(1, max_iter + 1):
+        descent.drop_solved()
+        mapping, move = descent.step()
+        step_done(descent.stored)
+        descent.restart_if_uphill(mapping, move)
+        if descent.mark_solved(mapping):
             break
+        descent.adapt_steps(*descent.look_ahead(move), iteration)
+    descent.stored()
+    return not descent.unsolved.any()
 
-        momentum[uphill] = 1
-        following = (1 + np.sqrt(1 + 4 * momentum * momentum)) / 2
-        move *= (momentum - 1) / following
-        move += W
-        momentum = following
-        last_Z, last_gradient = Z, gradient
-        Z, gradient = move, smooth.gradient(move)
 
-        # The secant curvature ‖Δg‖²/|Δg·Δz| never passes the Lipschitz constant of a convex function.
-        change, shift = gradient - last_gradient, Z - last_Z
+class _Descent:
+    """The iteration over the columns that are still active. `stored` writes them back into `theta` and `curvature`.
+
+    W is the iterate, Z the point ahead of it where the gradient is taken, and L each column's inverse step.
+    """
+
+    def __init__(
+        self, objective: Objective, start: Solution, gradient: Array, unsolved: Array, stopping: Stopping
+    ) -> None:
+        self._theta, self._curvature = start.theta, start.curvature
+        self._smooth, self._penalty, self._coupling = objective.smooth, objective.penalty, objective.coupling
+        self._bound = self._coupling.bound() if self._coupling else 0
+        self._metric = objective.smooth.metric
+        self._inverse_metric, self._ones = 1 / self._metric[:, 0], np.ones(len(start.theta), start.theta.dtype)
+        self._leeway = np.broadcast_to(stopping.leeway, self._metric.shape)
+        self._rows_with_leeway = np.flatnonzero(self._leeway != 1)
+
+        self._W, self._Z, self._gradient = start.theta, start.theta, gradient
+        self._active: Array = np.arange(start.theta.shape[1])
+        self._L, self._least_L = start.curvature.copy(), 1e-6 * start.curvature
+        self._momentum = np.ones_like(start.curvature)
+        self._limit: Array = stopping.tol * stopping.scale
+        self.unsolved = unsolved
+
+    def stored(self) -> Array:
+        self._theta[:, self._active], self._curvature[self._active] = self._W, self._L
+        return self._theta
+
+    def drop_solved(self) -> None:
+        """A solved column stands still until enough others are solved to repay taking them out."""
+        if np.count_nonzero(self.unsolved) > _WORTH_NARROWING * len(self.unsolved):
+            return
+        self.stored()
+        keep = np.flatnonzero(self.unsolved)
+        self._smooth, self._penalty = self._smooth.take(keep), self._penalty.take(keep)
+        if self._coupling:
+            self._coupling = self._coupling.take(keep, self._W[1:])
+            self._bound = self._coupling.bound()
+        self._W, self._Z, self._gradient = (matrix.take(keep, axis=1) for matrix in (self._W, self._Z, self._gradient))
+        self._active, self._limit, self.unsolved = self._active[keep], self._limit[keep], self.unsolved[keep]
+        self._L, self._least_L, self._momentum = self._L[keep], self._least_L[keep], self._momentum[keep]
+
+    def step(self) -> tuple[Array, Array]:
+        """One proximal step from Z. Returns the gradient mapping, and how W moved."""
+        stiffness = self._metric * self._L
+        if self._coupling:
+            stiffness[1:] += self._bound
+        pull = self._Z * stiffness
+        pull -= self._gradient
+        if self._coupling:
+            pull[1:] -= self._coupling.gradient(self._Z[1:])
+        stepped = self._penalty.prox(pull, stiffness)
+        solved = np.flatnonzero(~self.unsolved)
+        stepped[:, solved] = self._W[:, solved]
+        mapping = self._Z - stepped
+        mapping *= stiffness
+        move, self._W = stepped - self._W, stepped
+        return mapping, move
+
+    def restart_if_uphill(self, mapping: Array, move: Array) -> None:
+        self._momentum[self._ones @ (mapping * move) > 0] = 1
+
+    def mark_solved(self, mapping: Array) -> bool:
+        """Return whether all are. Overwrites `mapping`."""
+        np.abs(mapping, out=mapping)
+        mapping[self._rows_with_leeway] /= self._leeway[self._rows_with_leeway]
+        self.unsolved = self.unsolved & (mapping.max(axis=0) > self._limit)
+        return not self.unsolved.any()
+
+    def look_ahead(self, move: Array) -> tuple[Array, Array]:
+        """Carry Z beyond W. Returns how Z and its gradient changed. Overwrites `move`."""
+        following = (1 + np.sqrt(1 + 4 * self._momentum * self._momentum)) / 2
+        move *= (self._momentum - 1) / following
+        move += self._W
+        gradient = self._smooth.gradient(move)
+        changes = move - self._Z, gradient - self._gradient
+        self._Z, self._gradient, self._momentum = move, gradient, following
+        return changes
+
+    def adapt_steps(self, shift: Array, change: Array, iteration: int) -> None:
+        """Follow the secant curvature ‖Δg‖²/|Δg·Δz|, which never passes the Lipschitz constant of a convex function."""
         shift *= change
         change *= change
-        along = np.abs(ones @ shift)
-        met = np.minimum(inverse_metric @ change, _GROWTH * L * along) / np.maximum(along, np.finfo(L.dtype).tiny)
+        L, along = self._L, np.abs(self._ones @ shift)
+        met = np.minimum(self._inverse_metric @ change, _GROWTH * L * along) / np.maximum(along, np.finfo(L.dtype).tiny)
         decay = 1 - (1 - _DECAY) * min(1, _EAGER_STEPS / iteration)
-        L = np.where(unsolved, np.maximum(np.maximum(decay * L, met), floor), L)
-    store()
-    return not unsolved.any()
+        self._L = np.where(self.unsolved, np.maximum(np.maximum(decay * L, met), self._least_L), L)

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from ..errors import InputError
 
 _MOST_JOBS = 4096
+_BLAS_OWNER = threading.Lock()
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,11 +49,24 @@ class Workers:
 SERIAL = Workers()
 
 
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """Of fits that overlap, only the first sets the limit. A later one would save the limit as the state to restore."""
+    if not _BLAS_OWNER.acquire(blocking=False):
+        yield
+        return
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        _BLAS_OWNER.release()
+
+
 def job_count(jobs: int | None) -> int:
     """None and −1 mean one for each core."""
     if jobs is not None and jobs != -1:
         if not 1 <= jobs <= _MOST_JOBS:
-            raise InputError(f"--jobs must be from 1 to {_MOST_JOBS}, or -1 for all cores, not {jobs}")
+            raise InputError(f"`jobs` must be from 1 to {_MOST_JOBS}, or -1 for all cores, not {jobs}")
         return jobs
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -61,7 +75,7 @@ def job_count(jobs: int | None) -> int:
 def working(jobs: int | None) -> Iterator[Workers]:
     """`jobs` threads, or one a core. BLAS is held to one thread meanwhile, so that the two do not multiply."""
     threads = job_count(jobs)
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+    with _one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         workers = Workers(pool if threads != 1 else None)
         try:
             yield workers

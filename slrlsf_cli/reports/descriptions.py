@@ -6,10 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from ..artifacts.container import KINDS, Artifact
+from ..artifacts.migrations import FORMAT_VERSION
 from ..data.dataset import Dataset, zero_one
+from ..data.kinds import decide_schema
+from ..data.schema import Schema
 from ..errors import listed
-from ..formats.artifacts import FORMAT_VERSION, KINDS, Artifact
-from ..results import Model, SoftLabels
+from ..model.model import Model
+from ..training.soft_labels import SoftLabels
 
 
 def describe(item: Dataset | Artifact, head: int = 0) -> dict[str, Any]:
@@ -21,7 +25,8 @@ def describe(item: Dataset | Artifact, head: int = 0) -> dict[str, Any]:
         return facts | {
             "method": item.settings.method,
             **asdict(item.summary),
-            "features": item.encoder.column_names,
+            "features": item.features,
+            **_columns(item.schema),
             "features_per_label": dict(zip(item.labels, counts.tolist(), strict=True)),
             "scale": item.scaler.kind,
             "kernel": "rbf" if item.kernel else "linear",
@@ -39,6 +44,10 @@ def describe(item: Dataset | Artifact, head: int = 0) -> dict[str, Any]:
     return facts | {"rows": len(item.scores), "cardinality": cardinality, "on_training_rows": item.on_training_rows}
 
 
+def _columns(schema: Schema) -> dict[str, Any]:
+    return {"left_out": schema.left_out, "columns": {column.name: column.kind for column in schema.columns}}
+
+
 def _describe_data(data: Dataset, head: int) -> dict[str, Any]:
     positives = (data.Y > 0).sum(axis=0)
     cardinality = float(positives.sum()) / data.n_rows
@@ -47,6 +56,7 @@ def _describe_data(data: Dataset, head: int) -> dict[str, Any]:
         "rows": data.n_rows,
         "features": data.features.names,
         "feature_types": dict(Counter(attribute.kind for attribute in data.features.attributes)),
+        **_columns(decide_schema(data)),
         "sparse": data.features.sparse,
         "labels": data.labels,
         "labels_from": data.labels_from,
@@ -73,7 +83,7 @@ def as_lines(facts: dict[str, Any]) -> list[str]:
 
 
 def _brief(name: str, value: Any, facts: dict[str, Any]) -> str:
-    if name in ("X", "Y", "settings", "tuned", "iterations", "residual") or value is None or value == ():
+    if name in ("X", "Y", "settings", "tuned", "iterations", "residual") or value is None or value in ((), []):
         return ""
     if name == "converged":
         return f"{'yes' if value else 'NO'}, after {facts['iterations']} iterations (residual {facts['residual']:.1e})"
@@ -81,7 +91,8 @@ def _brief(name: str, value: Any, facts: dict[str, Any]) -> str:
         return ", ".join(
             f"{key} {number:g}" + " (tuned)" * (key in facts.get("tuned", ())) for key, number in value.items()
         )
-    if name == "feature_types":
+    if name in ("feature_types", "columns"):
+        value = Counter(value.values()) if name == "columns" else value
         return ", ".join(f"{count} {kind}" for kind, count in value.items())
     if isinstance(value, dict):
         numbers = sorted(value.values()) or [0]

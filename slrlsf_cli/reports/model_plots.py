@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..results import Model
+from ..model.model import Model
 from .canvas import label, new_figure, series
 
 _MOST_NAMES = 40
@@ -19,7 +19,7 @@ def model_figure(model: Model) -> Any:
 
     strongest = np.argsort(-np.abs(model.W).max(axis=1), kind="stable")[:_MOST_NAMES]
     strongest = strongest[np.argsort(np.abs(model.W[strongest]).argmax(axis=1), kind="stable")]
-    names = [model.encoder.column_names[i] for i in strongest]
+    names = [model.features[i] for i in strongest]
     title = f"W: the {len(names)} strongest of {len(model.W)} features"
     _heat_map(
         panels["W"], model.W[strongest] if len(names) else np.zeros((1, len(model.b))), names, model.labels, title

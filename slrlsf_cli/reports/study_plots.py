@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ..data.table import text_number
 from ..experiments.comparison import Comparison
 from ..experiments.grid import Grid
 from ..settings import PENALTIES
@@ -81,10 +80,9 @@ def _ablation(grid: Grid, metric: str) -> Any:
 def _curves(grid: Grid, penalty: str) -> dict[str, list[tuple[float, int]]]:
     """For each method and setting of the other penalties, this penalty's values and their columns."""
     curves = defaultdict(list)
-    for k, (method, penalties, options) in enumerate(grid.contenders):
-        pairs = dict(pair.partition("=")[::2] for pair in penalties.split())
-        if (value := text_number(pairs.pop(penalty, ""))) is not None:
-            curves[" ".join([method, *map("=".join, pairs.items()), *options.split()])].append((value, k))
+    for k, contender in enumerate(grid.contenders):
+        if isinstance(value := dict(contender.penalties).get(penalty), float):
+            curves[str(contender._replace(penalties=contender.penalties.without([penalty])))].append((value, k))
     return {name: sorted(points) for name, points in curves.items() if len(points) > 1}
 
 

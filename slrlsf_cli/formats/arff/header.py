@@ -19,6 +19,7 @@ _NUMERIC = re.compile(rf"(?:numeric|real|integer)(?:[ \t]*+[\[(][^\])]*+[\])])?{
 _STRING = re.compile(rf"string{_END}", re.IGNORECASE)
 _DATE = re.compile(rf"date(?:[ \t]++({WORD}))?{_END}", re.IGNORECASE)
 _NOMINAL = re.compile(rf"\{{((?:[ \t,]*+{WORD})++)[ \t,]*+\}}{_END}")
+_HIERARCHICAL = re.compile(r"hierarchical[ \t]++([^%]++)(?:%.*)?", re.IGNORECASE)
 _WORDS = re.compile(WORD)
 
 _Type = tuple[Kind, tuple[str, ...], str | None]
@@ -29,6 +30,9 @@ class Header:
     relation: str | None = None
     attributes: dict[str, Attribute] = field(default_factory=dict)
     comments: list[str] = field(default_factory=list)
+    """Those before `@relation`."""
+    hierarchies: dict[str, list[str]] = field(default_factory=dict)
+    """The classes that each hierarchical attribute declares. Its cells are read as strings."""
 
 
 def read_header(source: Source) -> tuple[Header, Iterator[tuple[int, str]]]:
@@ -69,7 +73,7 @@ def _other_line(header: Header, text: str) -> str | None:
     elif header.relation is None:
         raise InputError(
             f"expected @relation, not {quoted(start[1] or rest)}; if this is not ARFF, give the file its proper "
-            "suffix or see `slrlsf convert --help`"
+            "suffix or pass `input_format`"
         )
     else:
         raise InputError(f"expected @attribute or @data, not {quoted(start[1] or rest)}; a comment starts with %")
@@ -83,6 +87,8 @@ def _declare(header: Header, name: str, spelled: str, types: dict[str, _Type]) -
         raise InputError(f"attribute {quoted(name)} is declared twice; rename one")
     if len(header.attributes) >= limits.ATTRIBUTES:
         raise InputError(f"the file passes the limit of {limits.ATTRIBUTES:,} attributes")
+    if hierarchy := _HIERARCHICAL.fullmatch(spelled):
+        header.hierarchies[name], spelled = list(map(unquote, _WORDS.findall(hierarchy[1]))), "string"
     if spelled not in types:
         types[spelled] = _parse_type(name, spelled)
     header.attributes[name] = Attribute(name, *types[spelled])

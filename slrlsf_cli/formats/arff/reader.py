@@ -1,25 +1,52 @@
-"""An ARFF file as a table."""
+"""An ARFF file as a data set, or as scores beside their rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from ...data.cells import Cells
+from ...data.dataset import Dataset
 from ...data.table import Table
 from ...errors import InputError
-from ...monitor import SILENT, Monitor
+from ...reading.request import Request
+from .. import mulan
 from ..streams import Source
-from .header import read_header
+from .header import Header, read_header
+from .hierarchy import with_hierarchy
 from .rows import RowReader
 from .tokens import Tokens
 
+SCORES = "-scores"
+"""In the relation name of a file whose labels hold scores."""
+OUR_COMMENT = " slrlsf "
 
-def read_arff(source: Source, monitor: Monitor = SILENT) -> tuple[Table, list[str]]:
-    """The table, and the comments that stand before `@relation`."""
+
+class ScoreTable(NamedTuple):
+    table: Table
+    labels: list[str]
+    comments: list[str]
+
+
+def read(source: Source, request: Request) -> Dataset | ScoreTable:
+    table, header = read_table(source, request)
+    if header.hierarchies and not request.choice:
+        return with_hierarchy(table, header.hierarchies, request.labelling == "skipped")
+    labels, how = _labels(table, source, request)
+    if _holds_scores(table, labels, header.comments):
+        return ScoreTable(table, labels, header.comments)
+    if request.labelling == "skipped":
+        table, labels = table.without(labels), []
+    return Dataset.from_table(table, labels, how)
+
+
+def read_table(source: Source, request: Request) -> tuple[Table, Header]:
     header, chunks = read_header(source)
-    reader = RowReader(list(header.attributes.values()))
+    reader = RowReader(list(header.attributes.values()), request.as_typed)
     parts = []
     for first_line, chunk in chunks:
-        parts.append(reader.read(Tokens(chunk, _error_from(source, first_line))))
-        monitor.progress("Reading", reader.n_rows)
+        parts.append(reader.read(Tokens(chunk, _error_from(source, first_line), request.options.ignore_weights)))
+        request.monitor.progress("Reading", reader.n_rows)
     if not reader.n_rows:
         raise InputError(f"{source.name}: has no data rows after @data")
     table = Table(
@@ -28,10 +55,30 @@ def read_arff(source: Source, monitor: Monitor = SILENT) -> tuple[Table, list[st
         source.name,
         header.relation or "",
         sparse=2 * reader.n_sparse_rows >= reader.n_rows,
-        verbatim=reader.verbatim.by_name(list(header.attributes), reader.n_rows),
+        verbatim=reader.verbatim(),
     )
-    return table, header.comments
+    return table, header
 
 
 def _error_from(source: Source, first_line: int) -> Callable[[int, str], InputError]:
     return lambda line, problem: source.error(first_line + line, problem)
+
+
+def _labels(table: Table, source: Source, request: Request) -> tuple[list[str], str]:
+    """Their names, and how they were found."""
+    if request.labels and not request.choice:
+        return [name for name in request.labels if name in table.position], "the artifact"
+    if found := mulan.find_labels(table, request.choice, source.path):
+        return found
+    if request.labelling == "required":
+        raise mulan.unnamed_labels(table)
+    return [], "nothing"
+
+
+def _holds_scores(table: Table, labels: Sequence[str], comments: Sequence[str]) -> bool:
+    """A relation such as credit-scores is data, as long as its labels are only 0 and 1."""
+    if not (SCORES in table.relation and labels and all(table.attribute(name).kind == "numeric" for name in labels)):
+        return False
+    values = table.select(labels).cells.values
+    ours = any(comment.startswith(OUR_COMMENT) for comment in comments)
+    return ours or not ((values == 0) | (values == 1) | np.isnan(values)).all()

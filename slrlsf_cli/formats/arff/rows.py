@@ -6,22 +6,24 @@ import numpy as np
 
 from ... import limits
 from ...arrays import Array
-from ...data.cells import Cells, ranges
-from ...data.table import Attribute
+from ...data.cells import Cells, SparseCells, ranges
+from ...data.table import Attribute, Verbatim
+from ...data.texts import TEXT, floats
 from ...errors import InputError, listed, quoted
-from ..numbers import Verbatim, floats
+from .decimals import EXACT_DIGITS, decimals
 from .tokens import Tokens
 
 
 class RowReader:
     """Converts run after run of data lines, and gathers the texts of string and date attributes."""
 
-    def __init__(self, attributes: Sequence[Attribute]) -> None:
-        self._attributes = attributes
+    def __init__(self, attributes: Sequence[Attribute], as_typed: bool) -> None:
+        """Integers such as 007 always keep their spelling. With `as_typed`, every number does."""
+        self._attributes, self._as_typed = attributes, as_typed
         self._numeric = np.array([attribute.kind == "numeric" for attribute in attributes])
         self.n_rows = 0
         self.n_sparse_rows = 0
-        self.verbatim = Verbatim()
+        self._typed: list[tuple[Array, Array, Array]] = []
 
         # Nominals with the same values share a domain. Each string or date has its own, which grows.
         domains: dict[object, int] = {}
@@ -79,7 +81,16 @@ class RowReader:
                 values[which] = convert(tokens, cells[which], rows[which], columns[which])
         self.n_rows += len(first)
         self.n_sparse_rows += int(sparse.sum())
-        return Cells.from_entries(rows, columns, values, (len(first), width))
+        if len(first) and not sparse.any():
+            return Cells.from_matrix(values.reshape(-1, width))
+        return SparseCells.from_entries(rows, columns, values, (len(first), width))
+
+    def verbatim(self) -> Verbatim | None:
+        if not self._typed:
+            return None
+        rows, columns, texts = map(np.concatenate, zip(*self._typed, strict=True))
+        shape = (self.n_rows, len(self._attributes))
+        return Verbatim(SparseCells.from_entries(rows, columns, np.arange(1.0, len(texts) + 1), shape), texts)
 
     def _check_counts(self, tokens: Tokens, counts: Array) -> None:
         width = len(self._attributes)
@@ -105,15 +116,19 @@ class RowReader:
 
     def _numbers(self, tokens: Tokens, cells: Array, rows: Array, columns: Array) -> Array:
         starts, lengths = tokens.starts.take(cells), tokens.lengths.take(cells)
-        values, plain = tokens.decimals(starts, lengths)
-        unknown = (lengths == 1) & (tokens.first_bytes(starts) == ord("?"))
+        values, done = decimals(tokens, starts, lengths)
+        unknown = (lengths == 1) & (tokens.bytes_at(starts) == ord("?"))
         values[unknown] = np.nan
-        if (other := np.flatnonzero(~(plain | unknown))).size:
-            texts = tokens.texts(cells[other])
-            values[other], wrong = floats(texts)
-            if wrong is not None:
-                raise self._bad_value(tokens, cells[other[wrong]], columns[other[wrong]])
-            self.verbatim.add(texts, self.n_rows + rows[other], columns[other])
+        texts = tokens.texts(cells[other := np.flatnonzero(~(done | unknown))])
+        values[other], wrong = floats(texts)
+        if wrong is not None:
+            raise self._bad_value(tokens, cells[other[wrong]], columns[other[wrong]])
+        if self._as_typed:
+            typed = np.flatnonzero((~done | _respelled(tokens, starts, lengths, values)) & ~np.isnan(values))
+        else:
+            typed = other[np.array([text.lstrip("-").isdigit() for text in texts], bool)]
+        if typed.size:
+            self._typed.append((self.n_rows + rows[typed], columns[typed], np.array(tokens.texts(cells[typed]), TEXT)))
         return values
 
     def _texts(self, tokens: Tokens, cells: Array, _rows: Array, columns: Array) -> Array:
@@ -141,3 +156,15 @@ class RowReader:
             remedy = f"it declares {listed(attribute.values)}; declare the value or write ? for unknown"
         problem = f"attribute {quoted(attribute.name)} cannot be {quoted(tokens.text(token))}; {remedy}"
         return tokens.fault(token, problem)
+
+
+def _respelled(tokens: Tokens, starts: Array, lengths: Array, values: Array) -> Array:
+    """Which plain decimals might not come out the same, if they were written with the fewest digits."""
+    first = starts + (tokens.bytes_at(starts) == ord("-"))
+    lead, last = tokens.bytes_at(first), tokens.bytes_at(starts + lengths - 1)
+    size = np.abs(values)
+    n_digits = np.searchsorted(10.0 ** np.arange(1, EXACT_DIGITS + 1), size, "right") + 1
+    padded_whole = (size == np.floor(size)) & (starts + lengths - first != n_digits)
+    padded_fraction = (size != np.floor(size)) & ((last == ord("0")) | (tokens.bytes_at(first + n_digits) != ord(".")))
+    tiny = (size < 1e-4) & (lengths > 1)
+    return np.asarray(padded_whole | padded_fraction | tiny | (lead == ord(".")) | (lengths > EXACT_DIGITS))

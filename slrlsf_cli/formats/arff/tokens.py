@@ -1,4 +1,4 @@
-"""Bulk division of data lines into tokens, and bulk conversion of tokens to numbers."""
+"""Bulk division of data lines into tokens."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from ...arrays import Array
-from ...data.table import text_number
+from ...data.texts import text_number
 from ...errors import InputError, quoted
 from .syntax import QUOTED, unquote
 
@@ -20,17 +20,15 @@ _WEIGHT = re.compile(rb"\{[ \t]*+([^ \t\n,{}]++)[ \t]*+\}[ \t,]*+(?=\n)")
 _EMPTY_FIELD = re.compile(rb"[,\n{][ \t]*+,[ \t]*+[^ \t\n,}]")
 _IN_TOKEN = bytes(byte not in b" \t\n,{}" for byte in range(256))
 _KEEP_BYTES = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
-_EXACT_DIGITS = 15
-_PADDING = 32
-_POWERS = 10.0 ** np.arange(_EXACT_DIGITS + 3)
+_PADDING = 48
 
 
 class Tokens:
     """The tokens of a run of whole lines, as positions in its bytes."""
 
-    def __init__(self, chunk: str, error: Callable[[int, str], InputError]) -> None:
+    def __init__(self, chunk: str, error: Callable[[int, str], InputError], any_weight: bool = False) -> None:
         """`error` words a fault, given its line, counted from 0."""
-        self.error = error
+        self.error, self._any_weight = error, any_weight
         self._quoted: dict[bytes, str] = {}
         # A line end in front and padding behind let every token be read with its neighbours.
         self._text = b"\n" + chunk.encode()
@@ -90,11 +88,13 @@ class Tokens:
             raise self.error(self._line_at(empty.end()), "a value is empty; write ? for an unknown value")
 
     def _drop_weight(self, match: re.Match[bytes]) -> bytes:
-        if text_number(weight := self._decode(match[1])) == 1:
+        number = text_number(weight := self._decode(match[1]))
+        if number == 1 or (self._any_weight and number is not None):
             alone = not self._text[self._text.rfind(b"\n", 0, match.start()) : match.start()].strip()
             return match[0] if alone else b""
         raise self.error(
-            self._line_at(match.start()), f"the row has the weight {quoted(weight)}; weights other than 1 are not used"
+            self._line_at(match.start()),
+            f"the row has the weight {quoted(weight)}; weights are not used, so pass `ignore_weights` to count it once",
         )
 
     def _line_at(self, position: int) -> int:
@@ -119,8 +119,8 @@ class Tokens:
         windows = np.ndarray(len(self._bytes) - 7, "<u8", self._bytes.data, strides=(1,))
         return windows[starts] & _KEEP_BYTES.take(lengths * (lengths <= 8))
 
-    def first_bytes(self, starts: Array) -> Array:
-        return self._bytes.take(starts)
+    def bytes_at(self, places: Array, offset: int = 0) -> Array:
+        return self._bytes[offset:].take(places)
 
     def integers(self, starts: Array, lengths: Array) -> Array:
         """Tokens of up to eight digits as integers, and −1 for others. All digits of a token are summed at once."""
@@ -130,35 +130,3 @@ class Tokens:
         for width, keep in ((1, 0x00FF00FF00FF00FF), (2, 0x0000FFFF0000FFFF), (4, 0x00000000FFFFFFFF)):
             digits = (digits * np.uint64(10**width) + (digits >> np.uint64(8 * width))) & np.uint64(keep)
         return np.where(wrong == 0, digits.view(np.int64), -1)
-
-    def decimals(self, starts: Array, lengths: Array) -> tuple[Array, Array]:
-        """Tokens such as -12.5 as floats, and which tokens have that form.
-
-        Up to 15 digits make an exact integer, and one division by an exact power of ten rounds it correctly
-        (Clinger, 1990). Integers with a leading zero are left to the caller, which keeps their spelling.
-        """
-        size = np.minimum(lengths, _EXACT_DIGITS + 3).astype(np.uint8)
-        longest = int(size.max(initial=0, where=size <= _EXACT_DIGITS + 2))
-        # Each further byte costs a pass over all tokens, so a few long ones are done apart.
-        usual = next((k for k in range(1, longest) if 8 * np.count_nonzero(size > k) < len(size)), longest)
-        first = self.first_bytes(starts)
-        negative = first == ord("-")
-        mantissa = np.zeros(len(starts))
-        n_digits, n_points, after_point = np.zeros((3, len(starts)), np.uint8)
-        for k in range(usual):
-            byte = self._bytes[k:].take(starts) * (size > k)
-            digit = byte - np.uint8(ord("0"))
-            is_digit = (digit < 10).view(np.uint8)
-            mantissa *= is_digit * np.uint8(9) + np.uint8(1)
-            mantissa += digit * is_digit
-            n_digits += is_digit
-            after_point += is_digit & n_points
-            n_points += byte == ord(".")
-        plain = (n_digits + n_points + negative == size) & (n_points <= 1) & (n_digits > 0)
-        plain &= (n_digits <= _EXACT_DIGITS) & ~((first == ord("0")) & (n_points == 0) & (size > 1))
-        mantissa /= _POWERS.take(after_point)
-        mantissa *= 1 - 2 * negative.view(np.int8)
-        if usual < longest:
-            long = np.flatnonzero(size > usual)
-            mantissa[long], plain[long] = self.decimals(starts[long], lengths[long])
-        return mantissa, plain

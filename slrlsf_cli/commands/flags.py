@@ -1,0 +1,25 @@
+"""The library speaks of keywords, and the command line of flags."""
+
+from ..errors import reworded
+from ..options import declared
+from ..settings import InputOptions, Settings
+
+_DECLARED = {own.name: declaration.flag for kind in (InputOptions, Settings) for own, declaration in declared(kind)}
+_OTHERS = "base_url by cache convention folds format jobs rate scheme soft_labels stable top top_k"
+_FLAGS = dict.fromkeys(_OTHERS.split()) | {"count": "--suspects"} | _DECLARED
+
+
+def flag(keyword: str) -> str:
+    return _FLAGS.get(keyword) or "--" + keyword.replace("_", "-")
+
+
+def with_flags(message: str) -> str:
+    return reworded(message, _spelled)
+
+
+def _spelled(keyword: str, value: str | None) -> str | None:
+    if keyword not in _FLAGS:
+        return None
+    if value is None:
+        return flag(keyword)
+    return flag(keyword) + ("=" if value.startswith("-") else " ") + value.strip("'")

@@ -1,0 +1,108 @@
+"""The decision of what each column of a training file is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import InputError, listed
+from ..monitor import SILENT, Monitor
+from .dataset import Dataset
+from .dates import mostly_dates
+from .identifiers import is_identifier, running_ids
+from .schema import FEATURE_KINDS, Column, Kind, Schema
+from .table import Attribute, Table
+from .texts import matched
+
+
+def decide_schema(data: Dataset, monitor: Monitor = SILENT) -> Schema:
+    """What the user or an earlier schema has settled stands. The rest follows from the cells."""
+    table = data.features
+    open_numbers = [a.name for a in table.attributes if a.kind == "numeric" and a.name not in data.kinds]
+    ids = running_ids(table, open_numbers)
+    kinds: dict[str, Kind] = {**dict.fromkeys(_blank(table, open_numbers), "ignored"), **dict.fromkeys(ids, "id")}
+    kinds |= data.kinds
+
+    nominal = table.select(a.name for a in table.attributes if a.kind == "nominal")
+    all_counts, first = nominal.slot_counts().tolist(), nominal.first_slot.tolist()
+    counts = {name: all_counts[first[j] : first[j + 1]] for j, name in enumerate(nominal.names)}
+    columns = [_column(a, kinds.get(a.name), counts.get(a.name, ())) for a in table.attributes]
+    no_news = {*ids, *data.kinds}
+    if unused := [c.name for c in columns if c.kind not in FEATURE_KINDS and c.name not in no_news]:
+        monitor.note(f"{data.source}: not used as features (text, dates, ids or empty): {listed(unused)}")
+    if ids:
+        monitor.note(f"{data.source}: taken for running ids, so no features (`keep` puts one back): {listed(ids)}")
+    return Schema(_in_file_order(data, columns), data.spelling)
+
+
+def with_choices(data: Dataset, ignore: Sequence[str] = (), keep: Sequence[str] = ()) -> Dataset:
+    """The data with the user's word on which columns are features."""
+    kinds, table = dict(data.kinds), data.features
+    if both := [name for name in keep if name in ignore]:
+        raise InputError(f"`keep` and `ignore` both name {listed(both)}; choose one")
+    for name in columns_named(table, ignore, "ignore"):
+        kinds[name] = kinds[name] if kinds.get(name) in ("id", "group") else "ignored"
+    for name in columns_named(table, keep, "keep"):
+        if table.attribute(name).kind in ("string", "date") or kinds.get(name) == "group":
+            raise InputError(
+                f"{data.source}: `keep` names {listed([name])}, which holds text, dates or groups; to make each of "
+                "its values a feature, read it with `categories`"
+            )
+        kinds[name] = "number" if table.attribute(name).kind == "numeric" else "category"
+    return replace(data, kinds=kinds)
+
+
+def settled(data: Dataset, schema: Schema) -> Dataset:
+    """The data with every column's kind fixed, so that a part of its rows is never judged afresh."""
+    return replace(
+        data, kinds={name: schema.by_name[name].kind for name in data.features.names if name in schema.by_name}
+    )
+
+
+def columns_named(table: Table, names: Sequence[str], option: str) -> list[str]:
+    """The attributes that an option names. In a sheet, letter case and outer spaces do not matter."""
+    found = matched(names, table.names) if table.sheet else {name: name for name in names if name in table.position}
+    if lacking := [name for name in names if name not in found]:
+        raise InputError(f"{table.source}: `{option}` names {listed(lacking)}, which is a label or no column")
+    return [found[name] for name in names]
+
+
+def _blank(table: Table, names: Sequence[str]) -> list[str]:
+    """A sheet cannot say that a column without a single value is numeric, and later files may hold anything there."""
+    if not table.sheet:
+        return []
+    low, _ = table.cells.column_ranges()
+    return [name for name in names if np.isinf(low[table.position[name]])]
+
+
+def _column(attribute: Attribute, kind: Kind | None, counts: Sequence[int]) -> Column:
+    name = attribute.name
+    if kind is not None and kind not in FEATURE_KINDS:
+        return Column(name, kind)
+    if attribute.kind == "numeric":
+        return Column(name)
+    if attribute.kind == "date" or (attribute.kind == "string" and mostly_dates(attribute.values)):
+        return Column(name, "date")
+    if attribute.kind == "string":
+        return Column(name, _id_or_text(attribute.values))
+    # Both values of a two-valued nominal are known even if one never occurs, as for a word of a bag of words.
+    known = sorted(pair for pair in zip(attribute.values, counts, strict=False) if pair[1] or len(counts) == 2)
+    if kind is None and is_identifier(len(known), sum(counts)):
+        return Column(name, _id_or_text(attribute.values))
+    if len(known) == 2 and known[0][1] < known[1][1]:
+        known.reverse()
+    return Column(name, "category", tuple(value for value, _ in known))
+
+
+def _id_or_text(values: Sequence[str]) -> Kind:
+    return "text" if 2 * sum(" " in value.strip() for value in values) >= len(values) else "id"
+
+
+def _in_file_order(data: Dataset, columns: list[Column]) -> tuple[Column, ...]:
+    tags = data.spelling.tags
+    labels = [Column(tags, "tags")] if tags else [Column(name, "label") for name in data.labels]
+    columns = labels + columns if data.labels_first else columns + labels
+    if sheet := data.features.sheet:
+        place = {name: j for j, name in enumerate(sheet.columns)}
+        columns.sort(key=lambda column: place.get(column.name, len(place)))
+    return tuple(columns)

@@ -1,0 +1,1 @@
+"""Any file in or out, whether it holds data or an artifact."""

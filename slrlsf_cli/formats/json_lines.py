@@ -1,0 +1,77 @@
+"""JSON Lines: an object for each row. One JSON list of such objects is read too."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..data.dataset import Dataset
+from ..data.sheet import Entries, Sheet
+from ..data.texts import folded, matched
+from ..errors import InputError, listed
+from ..reading.nesting import flat_columns
+from ..reading.request import Request
+from ..reading.sheets import read_sheet
+from .streams import Source
+
+
+def read(source: Source, request: Request) -> Dataset:
+    numbered = list(_records(source))
+    if not numbered:
+        raise InputError(f"{source.name}: has no data rows")
+    lines, records = zip(*numbered, strict=True)
+    keys = list(dict.fromkeys(chain.from_iterable(records)))
+    limits.check_cells(source.name, "a table", len(records), 8 * len(keys))
+    columns: dict[str, Entries] = {}
+    for name, spellings in _same_keys(keys, records).items():
+        values = [next((record[key] for key in spellings if key in record), None) for record in records]
+        columns |= flat_columns(name, values, request)
+    if request.schema:
+        # An object may leave out a key that has no value, and whether another row has it must not matter.
+        wanted = [name for name in request.schema.feature_names if name not in request.schema.added_names]
+        found = matched(wanted, columns)
+        if found and (lacking := [name for name in wanted if name not in found]):
+            request.monitor.note(f"{source.name}: in no row, so unknown throughout: {listed(lacking)}")
+            columns |= {name: flat_columns(name, [None] * len(records), request)[name] for name in lacking}
+    if not columns:
+        raise InputError(f"{source.name}: its objects are all empty")
+    return read_sheet(Sheet.headed(source.name, list(columns), list(columns.values()), np.array(lines)), request)
+
+
+def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
+    chunks = source.chunks()
+    for first_line, chunk in chunks:
+        if first_line == 1 and chunk.lstrip().startswith("["):
+            values = enumerate(_parsed(source, 1, chunk + "".join(rest for _, rest in chunks)), 1)
+        else:
+            lines = enumerate(chunk.split("\n"), first_line)
+            values = ((line, _parsed(source, line, text)) for line, text in lines if text.strip())  # type: ignore[assignment]
+        for line, value in values:
+            if not isinstance(value, dict):
+                raise source.error(line, 'each row must be an object, like {"size": 3, "tags": ["a"]}')
+            yield line, value
+
+
+def _parsed(source: Source, line: int, text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        line += getattr(error, "lineno", 1) - 1
+        raise source.error(
+            line, f"this is not JSON ({getattr(error, 'msg', error)}); write one object a line"
+        ) from None
+
+
+def _same_keys(keys: list[str], records: tuple[dict[str, Any], ...]) -> dict[str, list[str]]:
+    """Keys that differ only in letter case or outer spaces are one column, unless some object has both."""
+    alike: dict[str, list[str]] = {}
+    for key in keys:
+        alike.setdefault(folded(key), []).append(key)
+    columns: dict[str, list[str]] = {}
+    for own in alike.values():
+        apart = len(own) > 1 and any(len(record.keys() & own) > 1 for record in records)
+        columns |= {key: [key] for key in own} if apart else {own[0]: own}
+    return columns

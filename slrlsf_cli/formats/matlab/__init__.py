@@ -1,0 +1,1 @@
+"""MATLAB files, as multi-label papers keep their data."""

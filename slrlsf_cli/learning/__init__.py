@@ -1,1 +1,0 @@
-"""What every method shares: the task, its problems, tuning and thresholds."""

@@ -1,0 +1,1 @@
+"""What the methods share: the task, its problems, the prior and tuning."""

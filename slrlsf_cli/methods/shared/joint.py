@@ -1,0 +1,49 @@
+"""Eq. 10 for any loss: weights and label correlations, learned together."""
+
+import numpy as np
+
+from ...arrays import Array
+from ...numerics.correlation import best_correlation
+from ...numerics.coupling import Coupling
+from ...numerics.graph import roughness
+from ...numerics.losses import Loss
+from ...numerics.smooth import OffSubspace
+from ...numerics.solver import Objective, Solution
+from .prior import FLAT, Prior
+from .problem import Problem
+from .task import Fit, Penalties, Task
+
+
+class JointProblem:
+    """loss(XW + b, R) + (λ₁/2)·tr(C WᵀW) + (λ₂/2)·tr((RC)ᵀ L RC) + λ₃‖W‖₁, where R is the loss's targets."""
+
+    def __init__(self, task: Task, loss: Loss, prior: Prior = FLAT) -> None:
+        self._task, self._R, self._prior = task, loss.targets, prior
+        self._problem = Problem(task, loss)
+
+    def _at_identity(self, penalties: Penalties) -> Objective:
+        prior, smooth, ridge = self._prior, self._problem.smooth, penalties["lambda1"]
+        if prior.topics is not None:
+            smooth = OffSubspace(smooth, prior.topics, prior.strictness, ridge * (1 - prior.topic_share))
+        penalty = self._problem.elastic_net(penalties["lambda3"], ridge * prior.topic_share * prior.strictness**2)
+        return Objective(smooth, penalty)
+
+    def weights(self, penalties: Penalties, start: Solution | None) -> Solution:
+        """The fit with C = I, which is close enough for tuning."""
+        return self._problem.solve(self._at_identity(penalties), start)
+
+    def fit(self, penalties: Penalties, start: Solution | None) -> Fit:
+        task, prior, base = self._task, self._prior, self._at_identity(penalties)
+        A = penalties["lambda2"] * roughness(task.design, self._R, task.settings.seed) if penalties["lambda2"] else None
+        # Coupling only the part of the ridge that every direction gets keeps the problem in W convex.
+        weights = penalties["lambda1"] * prior.topic_share * prior.strictness**2
+        C = identity = np.eye(self._R.shape[1])
+
+        def objective(theta: Array) -> Objective:
+            nonlocal C
+            overlap = (theta[1:].T @ (weights * theta[1:])).astype(float)
+            C = best_correlation(overlap, A, C, task.accuracy.tol, task.accuracy.max_iter)
+            constant = 0.0 if A is None else float((C * (A @ C)).sum()) / 2
+            return Objective(base.smooth, base.penalty, Coupling(task.floats(C - identity), weights), constant)
+
+        return Fit(self._problem.solve(objective, start), C)

@@ -1,0 +1,130 @@
+"""What a method is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from ...arrays import Array
+from ...monitor import SILENT, Monitor
+from ...numerics.design import Design
+from ...numerics.solver import Solution
+from ...settings import Settings
+
+Penalties: TypeAlias = Mapping[str, float]
+
+
+class Accuracy(NamedTuple):
+    """How closely the optimality conditions are to be met."""
+
+    tol: float
+    max_iter: int
+    certify: bool = True
+
+    def loosened(self) -> Accuracy:
+        """Enough for validation, which only compares fits."""
+        return Accuracy(max(self.tol, 2e-2), min(self.max_iter, 300), certify=False)
+
+
+class Need(IntEnum):
+    """What the caller of tuning wants of it. Each includes those before it."""
+
+    PENALTIES = 0
+    ERROR = 1
+    """On held-out rows, even with no penalty to tune."""
+    EVERY_ROW = 2
+    """A held-out score for each row, even where one fold would do for tuning."""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Scaled features with their labels: the whole training set, or the training side of a fold."""
+
+    design: Design
+    Y: Array
+    """+1 present, −1 absent, 0 unknown."""
+    settings: Settings
+    accuracy: Accuracy
+    monitor: Monitor = SILENT
+    unit: float = 1.0
+    """The typical squared length of a row, to which the search for penalties is scaled."""
+    wordy: bool = False
+    """Whether the features were scaled as text."""
+    support: Array | None = None
+    """Features by labels: the weights that may be other than zero."""
+    groups: Array | None = None
+    """Rows with the same number are held out together."""
+    rows: Array | slice = field(default_factory=lambda: slice(None))
+    """Of the whole training set."""
+
+    def loosened(self) -> Task:
+        return replace(self, accuracy=self.accuracy.loosened())
+
+    def part(self, rows: Array) -> Task:
+        """Some rows, for validation."""
+        design = self.design.take_rows(rows)
+        return replace(self.loosened(), design=design, Y=self.Y[rows], monitor=SILENT, groups=None, rows=rows)
+
+    @cached_property
+    def known(self) -> Array | None:
+        """1 for each known entry and 0 for each other, or None if all are known."""
+        return None if self.Y.all() else (self.Y != 0).astype(self.design.dtype)
+
+    def floats(self, matrix: Array) -> Array:
+        return matrix.astype(self.design.dtype, copy=False)
+
+
+class HeldOut(NamedTuple):
+    """Linear scores of some rows, each from a model that was fitted without it."""
+
+    rows: Array
+    scores: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    penalties: Penalties
+    tuned: tuple[str, ...] = ()
+    error: float = 0.0
+    """On held-out rows."""
+    start: Solution | None = None
+    held_out: HeldOut | None = None
+    kernel: tuple[float, float] | None = None
+    """The shape of the kernel whose features the design has, if any."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    solution: Solution
+    C: Array
+    """The method's matrix of label relations."""
+
+
+class Search(NamedTuple):
+    """A penalty that is tuned unless it is given, on a ×3 grid around `start`, and never below `least`."""
+
+    start: float
+    sparsifies: bool = False
+    least: float = 0.0
+
+
+Defaults: TypeAlias = dict[str, float | Search]
+
+
+@dataclass(frozen=True)
+class Method:
+    penalties: Defaults
+    """Those that it uses, with their defaults. Any other is refused."""
+    tune: Callable[[Task, Need], Tuning]
+    fit: Callable[[Task, Tuning, Array | None], Fit]
+    """Takes the soft labels, its own or the user's, or None if it fits none."""
+    recover: Callable[[Task, Tuning], Array] | None = None
+    """Makes soft labels, if the method has any."""
+    probabilistic: bool = False
+    """Whether linear scores are logits."""
+    has_prior: bool = False
+    fits_soft_labels: bool = True
+    """False if soft labels are only a by-product of the fit."""

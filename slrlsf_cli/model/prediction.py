@@ -1,0 +1,146 @@
+"""Scores and decisions from a model."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Array, row_blocks
+from ..data.dataset import Dataset
+from ..data.fingerprints import row_hashes
+from ..data.schema import Schema
+from ..data.table import Table
+from ..data.texts import matched
+from ..errors import InputError, listed
+from ..monitor import SILENT, Monitor
+from ..reading.conforming import conform
+from ..records import Arrays, Facts, Fields
+from . import thresholds
+from .model import Model
+from .provenance import Ids, Origin
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    labels: tuple[str, ...] | None
+    """None for a bare matrix of scores, whose columns are matched by position."""
+    scores: Array
+    predictions: Array | None = None
+    """0 or 1. None for bare scores."""
+    origin: Origin | None = None
+    rows_seen: int | None = None
+    """How many rows have the features of some training row. This and the next two are None where nothing says."""
+    on_training_rows: bool | None = None
+    schema: Schema | None = None
+    """The model's, through which the true labels are read."""
+    ids: Ids | None = None
+
+    def save(self, arrays: Arrays) -> Facts:
+        arrays |= {"scores": self.scores, "predictions": self.predictions}
+        return {
+            "origin": self.origin,
+            "rows_seen": self.rows_seen,
+            "on_training": self.on_training_rows,
+            "schema": self.schema and self.schema.save(),
+            "ids": self.ids,
+        }
+
+    @classmethod
+    def load(cls, facts: Facts, fields: Fields) -> Predictions:
+        return cls(
+            fields.labels() if "labels" in fields else None,
+            fields("scores", "rows", "labels"),
+            fields("predictions", "rows", "labels", kinds="biu").astype(np.int8) if "predictions" in fields else None,
+            Origin.load(facts["origin"]),
+            None if facts["rows_seen"] is None else int(facts["rows_seen"]),
+            None if facts["on_training"] is None else bool(facts["on_training"]),
+            facts["schema"] and Schema.load(facts["schema"]),
+            facts.get("ids"),
+        )
+
+
+def predict(
+    model: Model,
+    data: Dataset,
+    *,
+    threshold: float | str | None = None,
+    top_k: int | None = None,
+    monitor: Monitor = SILENT,
+) -> Predictions:
+    """Score each row, as the model's schema reads it. The data's labels are never used.
+
+    A label is predicted above the model's threshold, or above `threshold` (a number or "half-range"), or if it is
+    among its row's `top_k`.
+    """
+    check_rule(threshold, top_k)
+    table = conform(data, model.schema)
+    names, expected = [*data.features.names, *data.labels], [*model.schema.by_name, *model.labels]
+    known = set(matched(expected, names).values() if data.features.sheet else expected)
+    if extra := [name for name in names if name not in known]:
+        monitor.note(f"{data.source}: ignored, since the model does not know them: {listed(extra)}")
+    scores = linked(model, linear_scores(model, table, monitor))
+    hashes = row_hashes(table)
+    decisions = decide(scores, model.threshold if threshold is None else threshold, top_k)
+    rows_seen, on_training_rows = _overlap(hashes, model.row_hashes)
+    origin = Origin.of(table, hashes)
+    return Predictions(model.labels, scores, decisions, origin, rows_seen, on_training_rows, model.schema)
+
+
+def linear_scores(model: Model, table: Table, monitor: Monitor = SILENT) -> Array:
+    """Of a table that conforms to the model's schema."""
+    limits.check_cells(table.source, "a matrix of scores", table.n_rows, len(model.labels))
+    cells, scaler = model.encoder.encode(table, monitor), model.scaler
+    # Weights that were fitted in single precision have no more digits to give.
+    scores: Array = np.empty((table.n_rows, len(model.labels)), scaler.dtype)
+    # Sparse products round alike whatever rows they get, so they may be as coarse as the scores.
+    dtype = scaler.dtype if scaler.sparse and len(model.scorers) == 1 else np.float64
+    first, *others = (scorer.prepared(scaler, dtype) for scorer in model.scorers)
+    width = cells.values.size / cells.n_rows if scaler.sparse else cells.n_columns
+    for rows in row_blocks(table.n_rows, width + len(model.labels), cells=2**20):
+        X = scaler.matrix(cells.between(rows), dtype)
+        scores[rows] = sum((other(X) for other in others), first(X))
+        monitor.progress("Predicting", rows.stop, table.n_rows)
+    return scores
+
+
+def linked(model: Model, linear: Array) -> Array:
+    """Turn linear scores into the model's scores, in place."""
+    for rows in row_blocks(*linear.shape, cells=2**16):
+        linear[rows] = model.link.apply(linear[rows])
+    return linear
+
+
+def check_rule(threshold: float | str | None, top_k: int | None) -> None:
+    if threshold is not None and top_k is not None:
+        raise InputError("`threshold` and `top_k` are two rules for one decision; give one")
+    if top_k is not None and top_k < 1:
+        raise InputError(f"`top_k` must be at least 1, not {top_k}")
+    if threshold not in (None, "half-range") and (isinstance(threshold, str) or not math.isfinite(threshold or 0)):
+        raise InputError(f"`threshold` must be a number or half-range, not {threshold}; for f1, give it to train")
+
+
+def require_finite(scores: Array, what: str) -> None:
+    """NaN would pass every comparison of a ranking."""
+    if scores.ndim != 2 or not scores.size or scores.dtype.kind not in "buif" or not np.isfinite(scores).all():
+        raise InputError(f"{what} must be a matrix of finite numbers, without NaN, and a row for each row of the data")
+
+
+def decide(scores: Array, threshold: Array | float | str, top_k: int | None = None) -> Array:
+    if top_k is not None:
+        return thresholds.top_k(scores, top_k).view(np.int8)
+    cut = thresholds.half_range(scores) if isinstance(threshold, str) else threshold
+    return np.asarray(scores > cut).view(np.int8)
+
+
+def _overlap(hashes: Array, training: Array) -> tuple[int, bool]:
+    """How many rows occur in training, and whether these are training rows.
+
+    With few distinct rows every new one occurs in training, so then only the very same rows count.
+    """
+    hashes = np.sort(hashes)
+    seen = training[np.searchsorted(training[:-1], hashes)] == hashes
+    mostly_distinct = 2 * np.count_nonzero(np.diff(training)) >= len(training)
+    return int(seen.sum()), np.array_equal(hashes, training) or bool(seen.all() and mostly_distinct)

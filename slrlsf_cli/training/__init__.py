@@ -1,0 +1,1 @@
+"""The one path from a data set to soft labels or a model."""

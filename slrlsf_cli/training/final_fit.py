@@ -1,0 +1,86 @@
+"""The fit at the chosen penalties, and the model that is made of it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..methods.shared.task import Fit, HeldOut, Task
+from ..model import thresholds
+from ..model.links import IDENTITY, LOGISTIC
+from ..model.model import Model, Summary
+from ..model.scorers import KernelScorer, LinearScorer, Scorer
+from .preparation import Prepared
+from .selection import Selection
+
+
+def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) -> Model:
+    """R has soft labels in the task's order of labels. Without it the method makes its own."""
+    (task, tuning, _), method, data, outward = selection, prepared.method, prepared.data, prepared.order.outward
+    fit, held_out = _fit(prepared, selection, R)
+    solution = fit.solution
+    weights, b = map(outward, task.design.uncentred(solution.theta))
+    if not all(np.isfinite(array).all() for array in (weights, b, fit.C, solution.history)):
+        raise InputError(f"{data.source}: the fit overflowed; use `scale='auto'`, or larger penalties")
+    if not solution.converged:
+        task.monitor.note(
+            f"the fit stopped after {solution.iterations} iterations, short of `tol={task.settings.tol:g}`; "
+            "raise `max_iter` or the penalties"
+        )
+    summary = Summary(
+        dict(sorted(tuning.penalties.items())),
+        tuning.tuned,
+        solution.converged,
+        solution.iterations,
+        solution.residual,
+        data.n_rows,
+        data.labels_from,
+        prepared.blanks.positive_only,
+    )
+    return Model(
+        labels=data.labels,
+        schema=prepared.schema,
+        encoder=prepared.encoder,
+        scaler=prepared.scaler,
+        scorers=_scorers(prepared, selection, weights, b),
+        link=LOGISTIC if method.probabilistic else IDENTITY,
+        threshold=outward(_thresholds(task, fit, held_out, method.probabilistic)),
+        C=outward(outward(fit.C).T).T,
+        settings=task.settings,
+        summary=summary,
+        history=np.array(solution.history),
+        row_hashes=np.sort(prepared.hashes),
+    )
+
+
+def _fit(prepared: Prepared, selection: Selection, R: Array | None) -> tuple[Fit, HeldOut | None]:
+    """The fit, and held-out scores if those of tuning still speak for it."""
+    (task, tuning, _), method, n_linear = selection, prepared.method, len(prepared.scaler.columns)
+    if R is None and method.recover and method.fits_soft_labels:
+        R = method.recover(task, tuning)
+    fit = method.fit(task, tuning, R)
+    if not (most := task.settings.max_features):
+        return fit, tuning.held_out
+    support = np.ones((task.design.n_features, task.Y.shape[1]), bool)
+    support[:n_linear] = thresholds.top_k(np.abs(fit.solution.theta[1 : n_linear + 1]).T, most).T
+    return method.fit(replace(task, support=support), replace(tuning, start=fit.solution), R), None
+
+
+def _scorers(prepared: Prepared, selection: Selection, weights: Array, b: Array) -> tuple[Scorer, ...]:
+    columns = prepared.scaler.columns
+    W = np.zeros((len(prepared.encoder.names), len(b)))
+    W[columns] = weights[: len(columns)]
+    if selection.kernel is None:
+        return (LinearScorer(W, b),)
+    return LinearScorer(W, b), KernelScorer(selection.kernel.weighted(weights[len(columns) :]))
+
+
+def _thresholds(task: Task, fit: Fit, held_out: HeldOut | None, probabilistic: bool) -> Array:
+    n_labels, f1 = task.Y.shape[1], task.settings.threshold == "f1"
+    if probabilistic and not f1:
+        return np.full(n_labels, 0.5)
+    rows, scores = held_out or (slice(None), task.design.forward(fit.solution.theta))
+    scores, Y = scores.astype(float), task.Y[rows]
+    common = 0.5 if probabilistic else thresholds.least_hamming(scores, Y)
+    return thresholds.best_f1(scores, Y, common, probabilistic) if f1 else np.full(n_labels, common)

@@ -1,0 +1,111 @@
+"""From a data set to the task that a method is given."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Array
+from ..data.dataset import Dataset
+from ..data.fingerprints import row_hashes
+from ..data.groups import row_groups
+from ..data.kinds import decide_schema, with_choices
+from ..data.schema import Schema
+from ..errors import InputError, listed
+from ..features.encoding import Encoder
+from ..features.scaling import Scaler
+from ..methods import method_for
+from ..methods.shared.task import Accuracy, Method, Task
+from ..model.provenance import Origin
+from ..monitor import Monitor
+from ..numerics.design import Design
+from ..numerics.workers import Workers, working
+from ..settings import Settings
+from .blanks import Blanks, read_blanks
+
+
+class LabelOrder:
+    """A task has its labels sorted by name, so that their order in a file cannot affect the fit."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._order = np.array(sorted(range(len(labels)), key=labels.__getitem__))
+
+    def inward(self, matrix: Array) -> Array:
+        """Columns from the data's order of labels to the task's."""
+        return matrix.take(self._order, axis=-1)
+
+    def outward(self, matrix: Array) -> Array:
+        return matrix.take(np.argsort(self._order), axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A data set made ready for a method."""
+
+    data: Dataset
+    method: Method
+    schema: Schema
+    encoder: Encoder
+    scaler: Scaler
+    blanks: Blanks
+    order: LabelOrder
+    hashes: Array
+    """Of each row's features."""
+    origin: Origin
+    task: Task
+
+
+@contextmanager
+def preparing(data: Dataset, settings: Settings, jobs: int | None, monitor: Monitor) -> Iterator[Prepared]:
+    """The task's threads last as long as this context."""
+    # Overflow is caught once, in the finished model.
+    with working(jobs) as workers, np.errstate(all="ignore"):
+        yield _prepare(with_choices(data, settings.ignore, settings.keep), settings, workers, monitor)
+
+
+def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monitor) -> Prepared:
+    method, blanks = method_for(settings), read_blanks(data, settings.unknown_as, monitor)
+    order = LabelOrder(data.labels)
+    Y = order.inward(data.Y - blanks.entries(data.Y))
+
+    schema = decide_schema(data, monitor)
+    table = data.features.select(schema.feature_names)
+    encoder = Encoder.fit(schema, table)
+    for what, n_rows in (("weights", len(encoder.names)), ("label correlations", 4 * len(data.labels))):
+        limits.check_cells(data.source, what, n_rows, len(data.labels))
+    cells = encoder.encode(table, monitor)
+    scaler = Scaler.fit(cells, encoder.names, settings.scale, settings.tol)
+    if not len(scaler.columns):
+        raise _no_feature(data, schema)
+    design = Design([scaler.matrix(cells, scaler.dtype)], Y.shape[1], workers)
+
+    hashes = row_hashes(table)
+    task = Task(
+        design,
+        Y,
+        settings,
+        Accuracy(settings.tol, settings.max_iter),
+        monitor,
+        unit=1.0 if scaler.normalises else _typical_squared_length(design.variances),
+        wordy=scaler.kind == "text",
+        groups=row_groups(data, schema, monitor, hashes),
+    )
+    return Prepared(data, method, schema, encoder, scaler, blanks, order, hashes, Origin.of(table, hashes), task)
+
+
+def _no_feature(data: Dataset, schema: Schema) -> InputError:
+    causes = [f"the same in every row: {listed(schema.feature_names)}"] if schema.features else []
+    causes += [f"text, dates, ids, groups or ignored: {listed(schema.left_out)}"] if schema.left_out else []
+    if data.n_rows == 1:
+        causes = ["with 1 sample, nothing can vary"]
+    return InputError(
+        f"{data.source}: has no usable feature ({'; '.join(causes) or 'it holds only labels'}). Add columns of numbers "
+        "or categories, pass a matrix such as TF-IDF or embeddings with `features`, or put a column back with `keep`"
+    )
+
+
+def _typical_squared_length(variances: Array) -> float:
+    """Of a centred row, with the few widest features cut down to the rest."""
+    return float(np.minimum(variances, np.sort(variances)[len(variances) * 3 // 4]).sum())
