@@ -209,6 +209,17 @@ def _input_names(model: Model) -> list[str]:
     return [name for name in model.schema.by_name if name not in outside]
 
 
+class _Names(np.ndarray):
+    """Scorers such as "average_precision" first look for their positive class, 1, in the list of the classes."""
+
+    class _List(list[Any]):
+        def __contains__(self, item: object) -> bool:
+            return item == 1 or super().__contains__(item)
+
+    def tolist(self) -> Any:
+        return self._List(super().tolist())
+
+
 def _classes(labels: tuple[str, ...]) -> Array:
     """The labels' names, or their positions if they have none.
 
@@ -217,4 +228,4 @@ def _classes(labels: tuple[str, ...]) -> Array:
     """
     if list(labels) == column_names(None, len(labels), "label", "y"):
         return np.array([[0, 1]]) if len(labels) == 1 else np.arange(len(labels))
-    return np.array([[f"not {labels[0]}", labels[0]]] if len(labels) == 1 else labels, object)
+    return np.array([[f"not {labels[0]}", labels[0]]] if len(labels) == 1 else labels, object).view(_Names)

@@ -88,7 +88,7 @@ def test_scikit_learns_scorers_see_a_perfect_model_as_one(n_labels, named):
     X, y = frames(n_labels=n_labels)
     y[:] = (X.to_numpy()[:, :n_labels] > 0) * 1.0
     y = y if named else y.to_numpy()
-    for scoring in ("roc_auc", "f1_macro", "average_precision")[: 2 if named and n_labels == 2 else 3]:
+    for scoring in ("roc_auc", "f1_macro", "average_precision"):
         assert cross_val_score(SLRLSFClassifier(), X, y, cv=KFold(2), scoring=scoring, error_score="raise").min() > 0.9
     assert cross_val_predict(SLRLSFClassifier(), X, y, cv=KFold(2), method="predict_proba").shape == y.shape
 

@@ -29,6 +29,7 @@ _DRESSED = re.compile(
 _GROUP_MARK = re.compile(r"[,\s'’]")
 _GROUPED = re.compile(r"(?:[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?")
 _AMBIGUOUS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
+_PLAIN_MARKS = str.maketrans("−－．，％０１２３４５６７８９", "--.,%0123456789")
 _SWAPPED = str.maketrans(",.", ".,")
 _LONGEST = 60
 """Characters of a number with its unit. Longer text is not worth matching."""
@@ -170,7 +171,7 @@ class NumberCells:
 
 
 def _parsed(text: str) -> _Cell:
-    text = text.strip().replace("−", "-")
+    text = text.strip().translate(_PLAIN_MARKS)
     if (word := text.lower()) in _MISSING_WORDS or word in TRUTH:
         return _Cell(TRUTH.get(word, np.nan), TRUTH.get(word, np.nan))
     if len(text) > _LONGEST or not (match := _DRESSED.fullmatch(text.removeprefix("'"))):
