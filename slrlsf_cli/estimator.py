@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, fields, replace
@@ -14,10 +15,10 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from .arrays import Array
-from .data.dataset import Dataset, signs
-from .data.sheet import Entries
+from .data.dataset import Dataset, label_order, signs
+from .data.sheet import Entries, Sheet
 from .data.table import Table, column_names
-from .errors import InputError, require_choice, reworded
+from .errors import InputError, listed, require_choice, reworded
 from .evaluation.metrics import HIGHER_IS_BETTER, METRICS, measure
 from .files.inputs import load_model
 from .files.outputs import save
@@ -59,6 +60,8 @@ class SLRLSFClassifier(ModelOptions, MultiOutputMixin, ClassifierMixin, BaseEsti
             data = _labelled(_training_rows(X, InputOptions(ignore=self.ignore, keep=self.keep)), y)
             data = data if groups is None else _grouped(data, groups)
             model = train(data, jobs=self.n_jobs, seed=self.random_state or 0, **options)
+        if unused := [name for name in model.schema.left_out if name not in data.kinds]:
+            warnings.warn(f"not used as features (text, dates, ids or empty): {listed(unused)}", stacklevel=2)
         return self._holding(model)
 
     def _holding(self, model: Model) -> SLRLSFClassifier:
@@ -77,13 +80,20 @@ class SLRLSFClassifier(ModelOptions, MultiOutputMixin, ClassifierMixin, BaseEsti
         if is_frame(X):
             names = frame_names(X)
             by_name = names and (hasattr(self, "feature_names_in_") or set(schema.feature_names) <= set(names))
-            sheet = frame_sheet(X, names if by_name else self._names_by_position(X.shape[1]), "X")
-            data = read_sheet(sheet, Request(schema=schema, labels=self.model_.labels, labelling="skipped"))
-            data = replace(data, read_through=schema)
+            data = self._read(frame_sheet(X, names if by_name else self._names_by_position(X.shape[1]), "X"))
+        elif isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "OU" and hasattr(self, "feature_names_in_"):
+            columns = [Entries.from_values(column.tolist()) for column in X.T]
+            names = self._names_by_position(X.shape[1])
+            data = self._read(Sheet.headed("X", names, columns, np.arange(len(X)), place="row"))
         else:
             X = _checked(X)
             data = Dataset.from_arrays(X, features=self._names_by_position(X.shape[1]))
         return linear_scores(self.model_, conform(data, schema))
+
+    def _read(self, sheet: Sheet) -> Dataset:
+        schema = self.model_.schema
+        data = read_sheet(sheet, Request(schema=schema, labels=self.model_.labels, labelling="skipped"))
+        return replace(data, read_through=schema)
 
     def _names_by_position(self, width: int) -> list[str]:
         """The columns of training, or just those that are features."""
@@ -144,7 +154,7 @@ class KnownScorer:
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
         scores = estimator.predict_proba(X) if hasattr(estimator, "predict_proba") else estimator.decision_function(X)
-        scores, Y = np.asarray(scores), _signs(y)
+        scores, Y = np.asarray(scores), _signs(_in_order_of(estimator, y))
         require_finite(scores, "scores")
         if scores.shape != Y.shape:
             raise InputError(f"y has shape {Y.shape}, but the scores have {scores.shape}")
@@ -175,6 +185,14 @@ def _training_rows(X: Any, options: InputOptions) -> Dataset:
     if not is_frame(X):
         return Dataset.from_arrays(_checked(X))
     return read_sheet(frame_sheet(X, frame_names(X), "X"), Request(options, labelling="optional"))
+
+
+def _in_order_of(estimator: Any, y: Any) -> Any:
+    """A frame of labels goes by name, if the estimator has names."""
+    classes = list(np.ravel(getattr(estimator, "classes_", ())))
+    if not (is_frame(y) and frame_names(y) and y.shape[1] > 1 and classes and isinstance(classes[0], str)):
+        return y
+    return y.iloc[:, label_order(list(y.columns), classes, "y")]
 
 
 def _signs(y: Any) -> Array:

@@ -102,7 +102,10 @@ def test_frames_with_categories_and_missing_values():
     X["when"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 9, 200), "D")
     y = y.astype("boolean")
     y["red"] = (X["code"] == 20).astype("boolean").mask(rng.random(200) < 0.3)
-    fitted = SLRLSFClassifier().fit(X, y)
+    with pytest.warns(UserWarning, match="'when'"):
+        fitted = SLRLSFClassifier().fit(X, y)
+    assert_array_equal(fitted.predict_proba(X.to_numpy()), fitted.predict_proba(X))
+    assert fitted.score(X, y.iloc[:, ::-1]) == fitted.score(X, y)
     assert fitted.model_.features[4:] == ["code=10", "code=20", "code=30", *fitted.model_.features[7:8], "count"]
     assert_array_equal(fitted.predict(X)[:, 0], X["code"] == 20)
     assert_array_equal(np.vstack([fitted.predict_proba(X[k : k + 1]) for k in range(9)]), fitted.predict_proba(X)[:9])

@@ -125,6 +125,15 @@ def test_folds_of_groups_are_whole_even_and_never_empty(seed):
         assert np.abs(np.bincount(fold) - np.divide(shares, sum(shares)) * len(fold)).max() <= sizes.max()
 
 
+def test_groups_however_they_are_spelled_and_ids_that_repeat():
+    frame = noise().assign(g=[f"{k % 10}{'.0' * (k > 99)}" for k in range(200)], id=[f"T{k % 120}" for k in range(200)])
+    train, test = (set(map(float, side)) for side in sides(frame, "g", reading={"group": "g"}))
+    assert not train & test
+    assert slr.train(read(frame, group="g")).features == ["f0", "f1", "f2"]
+    with pytest.raises(slr.InputError, match="most rows have no 'g'"):
+        sides(frame.assign(g=frame.g.where(frame.index % 10 == 0)), "g", reading={"group": "g"})
+
+
 def test_a_row_in_two_groups_joins_them_unless_that_joins_all():
     frame = noise(200).assign(site=np.arange(200) // 10)
     frame.iloc[10, :3] = frame.iloc[0, :3]
@@ -135,7 +144,9 @@ def test_a_row_in_two_groups_joins_them_unless_that_joins_all():
     assert len(set(sides(frame, "site", reading={"group": "site"})[1])) == 5
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y %I:%M %p", "%d/%m/%y", "%b %d, %Y", "%s"])
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y %I:%M %p", "%d/%m/%y", "%y-%m-%d", "%d%m%Y", "%Y%m%d", "%b %d, %Y", "%s"]
+)
 def test_the_latest_rows_are_held_out(form):
     days = pd.Series(pd.date_range("2023-12-01", periods=100).repeat(2)).sample(frac=1, random_state=0)
     texts = [day.to_pydatetime().strftime(form) for day in days]

@@ -190,3 +190,22 @@ def test_unlabelled_files_are_converted_and_predicted(suffix):
     run("convert", written("new.csv", "x1,x2\n0,2\n1,0\n1,0\n"), "-o", f"out.{suffix}")
     assert slr.predict(model, slr.read(f"out.{suffix}", like=model)).predictions.tolist() == [[0, 1], [1, 0], [1, 0]]
     assert not Path("out.xml").exists()
+
+
+@pytest.mark.parametrize("tick", ["x", "1", "TRUE"])
+def test_a_feature_that_is_ticked_or_blank_is_learned(tick):
+    model = slr.train(column(["", tick] * 10))
+    assert slr.predict(model, column([tick, ""], like=model)).predictions[:, 0].tolist() == [1, 0]
+
+
+def test_yes_and_no_may_come_back_as_true_and_false():
+    model = slr.train(column(["no", "yes"] * 5))
+    assert column(["True", "FALSCH", "1"], like=model).features.decoded() == [["yes"], ["no"], ["yes"]]
+
+
+def test_a_vector_may_be_null_but_not_of_another_length():
+    model = slr.train(slr.read(written("a.jsonl", '{"v": [0, 1], "a": 1}\n{"v": [2, 0], "a": 0}'), labels="a"))
+    assert slr.read(written("b.jsonl", '{"v": null}'), like=model).features.decoded()[0][1:] == [None, None]
+    for vector in ([1], [1, 2, 3]):
+        with pytest.raises(slr.InputError, match="'v' has another length"):
+            slr.read(written("b.jsonl", f'{{"v": {vector}}}'), like=model)

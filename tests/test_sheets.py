@@ -78,6 +78,7 @@ def test_tags_that_would_be_misread_name_the_separator(cells):
 def test_names_of_tags_may_hold_punctuation():
     names = ["c#", "c++", "ci/cd", "R&D", "rock (classic)", "food-safety", "food", "safety", "deep learning"]
     assert tagged([";".join(names)]) == [sorted(names)]
+    assert tagged(['"a, x",b', "-", "None", "b"]) == [["a, x", "b"], [], [], ["b"]]
     assert tagged(["red#dry", "dry"], tag_separator="#") == [["dry", "red"], ["dry"]]
     assert tagged(["machine learning", "deep learning"], tag_separator=";")[1] == ["deep learning"]
     with pytest.raises(slr.InputError, match="do not name their tags"):
@@ -108,6 +109,7 @@ def test_letter_case_and_outer_spaces_matter_only_where_a_header_has_both():
         ("x, ?,✓", {"empty": "absent"}, [[1, -1], [0, 1]]),
         ("WAHR,t FALSCH,f", {}, [[1, 1], [-1, -1]]),
         ("✓,✓ ✗,x", {}, "yes or no"),
+        ("1,Y 0,X", {}, "yes or no"),
     ],
 )
 def test_label_cells(cells, options, expected):
@@ -126,6 +128,8 @@ def test_label_cells(cells, options, expected):
         (["$1,200", "($5.50)", "-$3", "7"], [1200, -5.5, -3, 7]),
         (["1.200,50 €", "3 €", "4-"], [1200.5, 3, -4]),
         (["12.5%", "7 %", "#DIV/0!"], [0.125, 0.07, None]),
+        (["$1.5M", "$700K", " $ -   "], [1.5e6, 7e5, 0]),
+        (["１２．５", "3"], [12.5, 3]),
         (["1 room", "2 rooms"], [1, 2]),
         (["12,34,567.5", "1,000"], [1234567.5, 1000]),
         (["20 °C", "-3 °C"], [20, -3]),
@@ -150,6 +154,10 @@ def test_numbers_among_other_things_never_become_categories(n_numbers, stray, co
     [
         (["1.1", "1.10"] * 40 + ["beta"], "nominal"),
         ([*map(str, range(12))] * 3 + ["studio"], "nominal"),
+        (["1.1", "1.10", "1.2"] * 3, "nominal"),
+        (["1.5", "1.50", "1.2"] * 3, "numeric"),
+        (["192.168.100.100", "192.168.100.101"] * 3, "nominal"),
+        (["12 mW", "13 MW"] * 3, "nominal"),
         (["1st", "2nd", "3rd"] * 3, "nominal"),
         (["1.2.3", "1.2.10"] * 3, "nominal"),
         ([f"{k} {name} Street" for k, name in enumerate("abcdefghijklmnopqrstuvwxyz")], "string"),
@@ -183,6 +191,8 @@ def test_text_over_several_lines_is_one_cell():
 def test_headers_that_are_lacking_repeated_or_below_another():
     clean = content(sheet("v,w,a,b\nx,1.5,1,0\ny,2,0,1\n"))
     assert content(sheet("about,it,labels,\nv,w,a,b\nx,1.5,1,0\nv,w,a,b\ny,2,0,1\n")) == clean
+    assert content(sheet("\ufeffv,w,a,b\nx,1.5,1,0\n\ufeffv,w,a,b\ny,2,0,1\n")) == clean
+    assert sheet('"v","a","b"\n"1",5,1,0\n"2",6,1,0\n"3",7,0,1\n').features.texts("v") == ["5", "6", "7"]
     with pytest.raises(slr.InputError, match="no_header"):
         sheet("x,1.5,1,0\ny,2,0,1\n", labels=-2)
     assert content(sheet("x,1.5,1,0\ny,2,0,1\n", labels=-2, no_header=True))[1::2] == clean[1::2]

@@ -23,7 +23,12 @@ _TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<
 _ZONE = r" ?(?:z|utc|gmt)?(?P<zone>[-+]\d\d:?(?:\d\d)?)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DATE = re.compile(rf"{_WEEKDAY}(?P<day>{'|'.join(_DAYS)})(?:(?:,? +|t){_TIME}{_ZONE})?", re.I)
-_YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)-(0[1-9]|1[0-2])")
+_THREE_PAIRS = re.compile(r"(\d\d)[-./]\d\d[-./](\d\d)")
+_SHORT_FORMS = (
+    (re.compile(r"((?:19|20)\d\d)[-/](\d\d)"), r"\1-\2-01"),
+    (re.compile(r"(\d\d?)[-./]((?:19|20)\d\d)"), r"\2-\1-01"),
+    (re.compile(r"(\d\d?)(\d\d)((?:19|20)\d\d)"), r"\1/\2/\3"),
+)
 _CLOCK = re.compile(_TIME, re.I)
 _CENTURY_TURNS = 69
 """A year of two digits from this on is in the 1900s, as POSIX has it."""
@@ -37,16 +42,26 @@ def mostly_dates(texts: Sequence[str]) -> bool:
 
 def moments(texts: Sequence[str], day_first: bool) -> Array:
     """Seconds since 1970, and NaN for a text that is no date with the day and the month in that order."""
-    return np.array([_moment(text.strip(), day_first) for text in texts])
+    matches = [_DATE.fullmatch(_written_out(text.strip())) for text in texts]
+    # Of 24-03-15, the year is the end that varies less.
+    ends = [own.groups() for match in matches if match and (own := _THREE_PAIRS.fullmatch(match["day"]))]
+    year_first = len({first for first, _ in ends}) < len({last for _, last in ends})
+    return np.array([_moment(match, day_first, year_first) if match else np.nan for match in matches])
 
 
-def _moment(text: str, day_first: bool) -> float:
-    if not (match := _DATE.fullmatch(f"{text}-01" if _YEAR_AND_MONTH.fullmatch(text) else text)):
-        return np.nan
+def _written_out(text: str) -> str:
+    """Forms that count as dates only in a column that is known to hold some."""
+    for pattern, form in _SHORT_FORMS:
+        if match := pattern.fullmatch(text):
+            return match.expand(form)
+    return text
+
+
+def _moment(match: re.Match[str], day_first: bool, year_first: bool) -> float:
     parts = re.findall(r"\d+", match["day"])
     if named := re.search(_MONTH, match["day"], re.I):
         day, year, month = int(parts[0]), int(parts[1]), _MONTHS.index(named[0][:3].lower()) + 1
-    elif len(parts[0]) == 4:
+    elif len(parts[0]) == 4 or (year_first and _THREE_PAIRS.fullmatch(match["day"])):
         year, month, day = map(int, parts)
     else:
         first, second, year = map(int, parts)

@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..arrays import Array
-from ..errors import quoted
+from ..errors import InputError, quoted
 from ..monitor import SILENT, Monitor
 from .dataset import Dataset
 from .fingerprints import CellHashes, row_hashes
 from .schema import Schema
 from .table import Table
-from .texts import folded, numbered
+from .texts import id_key, numbered
 
 _BY_CHANCE = 5
 """Rows that are alike are no copies if chance alone would make this many of them, as with a few categories."""
@@ -38,8 +38,10 @@ def row_groups(data: Dataset, schema: Schema, monitor: Monitor = SILENT, hashes:
 def group_leaders(table: Table, name: str) -> Array:
     """The first row with each row's value. A row without a value is on its own."""
     texts = table.texts(name)
-    keys, codes = numbered(list(map(folded, texts)) if table.sheet else texts)
+    keys, codes = numbered(list(map(id_key, texts)) if table.sheet else texts)
     blank = np.array([key in ("", "?") for key in keys])
+    if 2 * blank[codes].sum() > len(codes):
+        raise InputError(f"{table.source}: most rows have no {quoted(name)}; write the group in every row")
     return np.where(blank[codes], np.arange(len(codes)), _firsts(codes))
 
 

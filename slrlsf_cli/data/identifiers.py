@@ -26,6 +26,12 @@ def is_identifier(n_distinct: int, n_known: int) -> bool:
     return n_distinct > max(2, 0.9 * n_known)
 
 
+def is_text_id(name: str, n_distinct: int, n_known: int) -> bool:
+    """Under the name of an id, texts may repeat more."""
+    by_name = named_like_an_id(name) and n_distinct > _SHORTEST_RUN and 2 * n_distinct >= n_known
+    return by_name or is_identifier(n_distinct, n_known)
+
+
 def named_like_an_id(name: str) -> bool:
     return bool(_ID_NAME.search(name))
 

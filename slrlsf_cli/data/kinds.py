@@ -9,7 +9,7 @@ from ..errors import InputError, listed
 from ..monitor import SILENT, Monitor
 from .dataset import Dataset
 from .dates import mostly_dates
-from .identifiers import is_identifier, running_ids
+from .identifiers import is_text_id, running_ids
 from .schema import FEATURE_KINDS, Column, Kind, Schema
 from .table import Attribute, Table
 from .texts import matched
@@ -87,7 +87,7 @@ def _column(attribute: Attribute, kind: Kind | None, counts: Sequence[int]) -> C
         return Column(name, _id_or_text(attribute.values))
     # Both values of a two-valued nominal are known even if one never occurs, as for a word of a bag of words.
     known = sorted(pair for pair in zip(attribute.values, counts, strict=False) if pair[1] or len(counts) == 2)
-    if kind is None and is_identifier(len(known), sum(counts)):
+    if kind is None and is_text_id(name, len(known), sum(counts)):
         return Column(name, _id_or_text(attribute.values))
     if len(known) == 2 and known[0][1] < known[1][1]:
         known.reverse()

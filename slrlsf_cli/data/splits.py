@@ -14,7 +14,7 @@ from .groups import copies, row_groups
 from .kinds import columns_named, decide_schema
 from .schema import Schema
 from .stratification import stratify
-from .texts import folded, numbered, text_number
+from .texts import id_key, numbered, text_number
 
 _ANY_SIZE = 5_000_000
 """A stable split judges copies as if the file had this many rows, so that the verdict outlasts its growth."""
@@ -83,7 +83,7 @@ def _lots(data: Dataset, schema: Schema, seed: int) -> Array:
         raise InputError(f"{data.source}: `stable` needs an id for each row; name its column with `ids`")
     if len(names) > 1 and not data.kinds.get(names[0]):
         raise InputError(f"{data.source}: `stable` cannot tell which column is the id; name it with `ids`")
-    cells = zip(*(map(_key, table.texts(name)) for name in names), strict=True)
+    cells = zip(*(map(id_key, table.texts(name)) for name in names), strict=True)
     keys, codes = numbered(["\0".join(row) for row in cells])
     if blank := [k for k, key in enumerate(keys) if not key.strip("\0")]:
         row = int(np.argmax(codes == blank[0]))
@@ -91,11 +91,6 @@ def _lots(data: Dataset, schema: Schema, seed: int) -> Array:
     digests = b"".join(hashlib.sha256(f"{seed}\0{key}".encode()).digest()[:8] for key in keys)
     lots = (np.frombuffer(digests, "<u8") / 2**64)[codes]
     return lots if groups else lots[copies(table.select(schema.feature_names), among=_ANY_SIZE)]
-
-
-def _key(text: str) -> str:
-    """An id as it stays when pandas turns its column into floats."""
-    return folded(text).removesuffix(".0")
 
 
 def _latest(times: Array, test_share: float, groups: Array | None) -> Array:
@@ -114,14 +109,13 @@ def _times(data: Dataset, by: str) -> Array:
     """Numbers in the order of a column of numbers or dates."""
     table = data.features
     (name,) = columns_named(table, [by], "by")
-    if table.attribute(name).kind == "numeric":
-        readings = [table.column(name)]
-    else:
-        texts, codes = numbered(table.texts(name))
-        declared = table.attribute(name).date_format or ""
-        orders = [declared.index("d") < declared.index("M")] if {"d", "M"} <= set(declared) else [True, False]
-        readings = [moments(texts, day_first)[codes] for day_first in orders]
-        readings.append(np.array([text_number(text) for text in texts], float)[codes])
+    texts, codes = numbered(table.texts(name))
+    declared = table.attribute(name).date_format or ""
+    orders = [declared.index("d") < declared.index("M")] if {"d", "M"} <= set(declared) else [True, False]
+    readings = [moments(texts, day_first)[codes] for day_first in orders]
+    if all(np.isnan(times).any() for times in readings):
+        is_numeric = table.attribute(name).kind == "numeric"
+        readings.append(table.column(name) if is_numeric else np.array(list(map(text_number, texts)), float)[codes])
     whole = [times for times in readings if not np.isnan(times).any()]
     if not whole:
         row = int(np.isnan(min(readings, key=lambda times: np.isnan(times).sum())).argmax())

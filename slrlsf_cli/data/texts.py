@@ -55,6 +55,11 @@ def folded(text: str) -> str:
     return text.strip().lower() if text.isascii() else unicodedata.normalize("NFC", text.strip().casefold())
 
 
+def id_key(text: str) -> str:
+    """An id or a group in a sheet, as it stays when pandas turns its column into floats."""
+    return folded(text).removesuffix(".0")
+
+
 def usual_spellings(counts: Counter[str]) -> dict[str, str]:
     """For each text, the commonest of those that fold alike."""
     usual: dict[str, str] = {}

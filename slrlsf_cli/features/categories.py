@@ -23,7 +23,7 @@ _NOTHING, _UNKNOWN = -1, -2
 class Categories:
     """A column with two values is one feature, which marks the second. Others are one-hot. Values match by text.
 
-    An unknown or unseen value takes each feature's mean.
+    An unknown or unseen value takes each feature's mean, or 0 where the only known value is a tick among blanks.
     """
 
     columns: Sequence[Column]
@@ -35,7 +35,9 @@ class Categories:
         targets = _targets(columns, table)
         n_known = np.add.reduceat(counts, table.first_slot[:-1])
         totals = np.bincount(targets[targets >= 0], counts[targets >= 0], widths.sum())
-        return cls(columns, totals / np.repeat(np.maximum(n_known, 1), widths))
+        n_known = np.repeat(np.maximum(n_known, 1), widths)
+        ticked = (totals == n_known) & (n_known < table.n_rows)
+        return cls(columns, np.where(ticked, 0, totals / n_known))
 
     @classmethod
     def load(cls, columns: Sequence[Column], fields: Fields) -> Categories:

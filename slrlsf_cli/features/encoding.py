@@ -36,7 +36,7 @@ class Transform(Protocol):
 
     @property
     def means(self) -> Array:
-        """Of each feature in training."""
+        """What each feature takes for an unknown value."""
 
     def apply(self, table: Table, monitor: Monitor) -> Cells: ...
 

@@ -17,7 +17,10 @@ from ..records import Arrays, Fields
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """Each column is one feature. An unknown value takes the column's mean."""
+    """Each column is one feature. An unknown value takes the column's mean.
+
+    A column with only one known value is ticked or left blank, so there an unknown value is 0.
+    """
 
     columns: Sequence[Column]
     means: Array
@@ -29,7 +32,9 @@ class Numbers:
             unknown = np.isnan(block.values)
             sums += block.column_sums(np.where(unknown, 0, block.values))
             n_unknown += block.column_sums(unknown)
-        return cls(columns, sums / np.maximum(1, table.n_rows - n_unknown))
+        low, high = table.cells.column_ranges()
+        ticked = (low == high) & (n_unknown > 0)
+        return cls(columns, np.where(ticked, 0, sums / np.maximum(1, table.n_rows - n_unknown)))
 
     @classmethod
     def load(cls, columns: Sequence[Column], fields: Fields) -> Numbers:

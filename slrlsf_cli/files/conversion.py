@@ -21,7 +21,7 @@ def converted(data: Dataset, dropped: Sequence[str], encode: bool, monitor: Moni
     else:
         table = table.without(columns_named(table, dropped, "ignore"))
     if sheet := table.sheet:
-        numbers = [own.name for own in table.attributes if own.kind == "numeric"]
+        numbers = [own.name for own in table.attributes if own.kind == "numeric" and own.name in sheet.columns]
         respelled = {name for name in numbers if _needs_options(sheet, name, spelling)}
         table = replace(table, sheet=sheet.only(set(table.names) - respelled))
     return replace(data, features=table, spelling=Spelling(empty=spelling.empty))
@@ -29,8 +29,7 @@ def converted(data: Dataset, dropped: Sequence[str], encode: bool, monitor: Moni
 
 def _needs_options(sheet: Sheet, name: str, spelling: Spelling) -> bool:
     """Whether a column of numbers, as it was typed, could be misread without the sheet's delimiter and options."""
-    texts = sheet.entries(name).distinct()[0]
-    marked = spelling.number(name).decimal == "," and any("," in text or "." in text for text in texts)
+    marked = spelling.number(name).decimal == "," and any("," in text or "." in text for text in sheet.texts(name))
     return marked or bool(sheet.missing)
 
 

@@ -1,6 +1,7 @@
 """JSON Lines: an object for each row. One JSON list of such objects is read too."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -9,9 +10,10 @@ import numpy as np
 
 from .. import limits
 from ..data.dataset import Dataset
+from ..data.schema import Schema
 from ..data.sheet import Entries, Sheet
 from ..data.texts import folded, matched
-from ..errors import InputError, listed
+from ..errors import InputError, listed, quoted
 from ..reading.nesting import flat_columns
 from ..reading.request import Request
 from ..reading.sheets import read_sheet
@@ -30,15 +32,31 @@ def read(source: Source, request: Request) -> Dataset:
         values = [next((record[key] for key in spellings if key in record), None) for record in records]
         columns |= flat_columns(name, values, request)
     if request.schema:
-        # An object may leave out a key that has no value, and whether another row has it must not matter.
-        wanted = [name for name in request.schema.feature_names if name not in request.schema.added_names]
-        found = matched(wanted, columns)
-        if found and (lacking := [name for name in wanted if name not in found]):
-            request.monitor.note(f"{source.name}: in no row, so unknown throughout: {listed(lacking)}")
-            columns |= {name: flat_columns(name, [None] * len(records), request)[name] for name in lacking}
+        columns |= _left_out(columns, len(records), request.schema, request, source.name)
     if not columns:
         raise InputError(f"{source.name}: its objects are all empty")
     return read_sheet(Sheet.headed(source.name, list(columns), list(columns.values()), np.array(lines)), request)
+
+
+def _left_out(
+    columns: dict[str, Entries], n_rows: int, schema: Schema, request: Request, source: str
+) -> dict[str, Entries]:
+    """An object may leave out a key that has no value, and whether another row has that key must not matter."""
+    wanted = [name for name in schema.feature_names if name not in schema.added_names]
+    found = matched(wanted, columns)
+    lacking = [name for name in wanted if name not in found]
+    keys = set(map(_key_of, wanted))
+    vectors = keys & {_key_of(name) for name in columns if name != _key_of(name)}
+    if odd := [name for name in (*lacking, *columns.keys() - found.values()) if _key_of(name) in vectors]:
+        raise InputError(f"{source}: the vector {quoted(_key_of(odd[0]))} has another length than in training")
+    if not (lacking and (found or keys & columns.keys())):
+        return {}
+    request.monitor.note(f"{source}: in no row, so unknown throughout: {listed(lacking)}")
+    return dict.fromkeys(lacking, Entries.from_values([None] * n_rows))
+
+
+def _key_of(column: str) -> str:
+    return re.sub(r"\[\d+\]$", "", column)
 
 
 def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:

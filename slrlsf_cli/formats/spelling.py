@@ -13,7 +13,6 @@ from ..errors import InputError, quoted
 from ..reading.conforming import recoded
 
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-_NOT_PLAIN = re.compile(r"[^-0-9.\0]|-\0|\0\.\0")
 _EXACT_INTEGERS = 2**53
 
 
@@ -51,19 +50,25 @@ def typed_numbers(table: Table, span: slice) -> tuple[Array, Array, Array]:
         for j, values in zip(columns, table.cells.between(span).take_columns(columns).dense().T, strict=True):
             if (typed := sheet.entries(table.names[j]).typed) is not None:
                 texts = typed.astype(object)
-                rows = np.flatnonzero(_spell(texts, values))
+                rows = np.flatnonzero(_spell(texts, values) & (typed != ""))
                 found.append((rows, np.full(len(rows), j), texts[rows]))
     rows, own, texts = map(np.concatenate, zip(*found, strict=True))
     return rows, own, texts
 
 
+def only_digits(text: str) -> bool:
+    """Whether it holds nothing but digits, points and minus signs. This is far quicker than a pattern."""
+    return not text.encode().translate(None, b"0123456789.-")
+
+
 def _spell(texts: Array, values: Array) -> Array:
     """Which texts are these values in plain digits. With a decimal comma, 1.234 is not."""
-    plain = ~np.isnan(values) & texts.astype(bool)
-    if _NOT_PLAIN.search("\0" + "\0".join(texts) + "\0"):
-        plain &= np.array([bool(_PLAIN.fullmatch(text)) for text in texts])
-    # Only a text with a point can have been read as another number, and then as a whole one.
-    doubtful = np.flatnonzero(plain & (values == np.floor(values)) & ((values >= 1000) | (values < 0)))
+    plain, listed = ~np.isnan(values), texts.tolist()
+    if not only_digits("".join(listed)):
+        plain &= np.array([bool(_PLAIN.fullmatch(text)) for text in listed])
+    # Only thousands, and a minus sign at the end, make such a text mean something else than it does in ARFF.
+    late_sign = "-\0" in "\0".join([*listed, ""])
+    doubtful = np.flatnonzero(plain & (((values == np.floor(values)) & (np.abs(values) >= 1000)) | late_sign))
     plain[doubtful] = [
         text_number(text) == value for text, value in zip(texts[doubtful], values[doubtful], strict=True)
     ]

@@ -2,6 +2,8 @@
 
 import re
 import zipfile
+from collections.abc import Callable
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
@@ -22,13 +24,15 @@ _FAR_CELL = re.compile(rb'<c r="([A-Z]{3})(\d{5,7})"[^<>]*[^/]>')
 
 
 def read(source: Source, request: Request) -> Dataset:
+    # calamine knows merged cells in every format but OpenDocument, whose first entry has this name.
+    merges = source.stream.peek(38)[30:38] != b"mimetype"
     stream = source.seekable()
     try:
         _inspect(source, stream)
         stream.seek(0)
         with calamine.CalamineWorkbook.from_filelike(stream) as book:
-            own = _chosen_sheet(source, book, request)
-            rows, merged = own.to_python(skip_empty_area=False), own.merged_cell_ranges or ()
+            own = _chosen_sheet(source, book, partial(book.get_sheet_by_name, load_merged_cells=merges), request)
+            rows, merged = own.to_python(skip_empty_area=False), (merges and own.merged_cell_ranges) or ()
     except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
         raise InputError(f"{source.name}: is truncated, locked by a password or no workbook ({error})") from None
 
@@ -70,14 +74,14 @@ def _inspect(source: Source, stream: IO[bytes]) -> None:
                     )
 
 
-def _chosen_sheet(source: Source, book: Any, request: Request) -> Any:
+def _chosen_sheet(source: Source, book: Any, load: Callable[[str], Any], request: Request) -> Any:
     """The one that is named, or else the only visible one that has the expected columns."""
     if wanted := request.options.sheet:
         if not (found := matched([wanted], book.sheet_names)):
             raise InputError(f"{source.name}: has no sheet {quoted(wanted)}, only {listed(book.sheet_names, 12)}")
-        return book.get_sheet_by_name(found[wanted])
+        return load(found[wanted])
     visible = (own.name for own in book.sheets_metadata if own.visible == calamine.SheetVisibleEnum.Visible)
-    sheets = [sheet for sheet in map(book.get_sheet_by_name, visible) if sheet.height]
+    sheets = [sheet for sheet in map(load, visible) if sheet.height]
     if not sheets:
         raise InputError(f"{source.name}: has no data rows")
     if len(sheets) > 1:

@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Array
 from ..data.sheet import Entries
 from ..data.table import Attribute
-from ..data.texts import TRUTH, by_folded, folded, text_number, unprotect, usual_spellings
+from ..data.texts import by_folded, folded, text_number, unprotect, usual_spellings
+from .labels import truth_value
 
 _BLANK = ("", "?")
 
@@ -76,7 +77,7 @@ class Known:
 
 
 def _number(text: str) -> float | None:
-    return TRUTH.get(text.lower(), text_number(text))
+    return text_number(text) if (truth := truth_value(text)) is None else truth
 
 
 def _cleaned(texts: Sequence[str], missing: Collection[str]) -> list[str | None]:

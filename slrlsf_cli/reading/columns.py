@@ -1,5 +1,6 @@
 """The first reading of a sheet's columns, which decides from their cells what each one is."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from ..arrays import Array
 from ..data.dates import mostly_dates
 from ..data.identifiers import is_identifier, named_like_an_id
 from ..data.schema import Kind, NumberFormat
-from ..data.sheet import Sheet
+from ..data.sheet import Entries, Sheet
 from ..data.table import Attribute
 from ..errors import InputError
 from .categories import category_column, text_column
@@ -17,6 +18,8 @@ from .numbers import NumberCells
 
 _FEW = 12
 """So many different numbers among words, each of them repeated, are categories such as versions or grades."""
+_FIRST_ROWS = 200
+_ADDRESS = re.compile(r"[12]\d\d(?:\.[0-2]\d\d){3}")
 
 
 class Guess(NamedTuple):
@@ -42,7 +45,10 @@ def guess_columns(
         elif name in kinds or entries.categorical:
             columns[name] = category_column(name, entries, sheet.missing)
         elif not (misfits := (cells := NumberCells(entries, sheet.missing)).misfits()).size:
-            numbers[name] = cells
+            if _only_look_like_numbers(entries):
+                columns[name] = _category_or_text(sheet, name, cells, name in kept)
+            else:
+                numbers[name] = cells
         else:
             texts, codes = entries.distinct()
             filled = np.unique(codes[cells.filled()]).tolist()
@@ -71,6 +77,16 @@ def number_columns(sheet: Sheet, names: Sequence[str]) -> list[Array]:
             raise sheet.fault(name, int(misfits[0]), "it takes only numbers")
     decimal = _decimal_mark(sheet, numbers.values())
     return [_read_numbers(sheet, name, cells, decimal)[0] for name, cells in numbers.items()]
+
+
+def _only_look_like_numbers(entries: Entries) -> bool:
+    """Network addresses, and a few versions among which 1.10 is not 1.1."""
+    if entries.typed is None or len(first := set(entries.typed[:_FIRST_ROWS].tolist()) - {""}) == 0:
+        return False
+    if all(map(_ADDRESS.fullmatch, first)):
+        return True
+    texts = set(entries.distinct()[0]) if len(first) <= _FEW and all("." in text for text in first) else set()
+    return len(texts) <= _FEW and any(text.endswith((".10", ".20")) and text[:-1] in texts for text in texts)
 
 
 def _meant_as_numbers(cells: NumberCells, codes: Array) -> bool:

@@ -15,8 +15,8 @@ from .numbers import UNKNOWN_WORDS
 Meaning = Literal["present", "tick", "cross", "absent", "minus one", "unknown"]
 
 _WORDS: dict[Meaning, str] = {
-    "present": "true t yes y wahr ja vrai oui verdadero sí si sim waar vero",
-    "tick": "✓ ✔ ✅ ☑ √",
+    "present": "true t yes wahr ja vrai oui verdadero sí si sim waar vero",
+    "tick": "y ✓ ✔ ✅ ☑ √",
     "cross": "x ×",
     "absent": "false f no n falsch nein faux non falso não onwaar nee ✗ ✘ ❌ ☐",
 }
@@ -89,6 +89,12 @@ class LabelCells:
 
     def _usual(self, counts: Counter[str]) -> dict[int, str]:
         return {self.sign(text): text for text, _ in reversed(counts.most_common())}
+
+
+def truth_value(text: str) -> float | None:
+    """1 or 0 for a word that means yes or no."""
+    meaning = _MEANINGS.get(folded(text)) if len(text) > 1 else None
+    return None if meaning is None else float(meaning != "absent")
 
 
 def _number(text: str) -> float | None:

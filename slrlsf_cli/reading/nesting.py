@@ -42,8 +42,7 @@ def vector_columns(name: str, matrix: Array) -> dict[str, Entries]:
 
 
 def _are_vectors(name: str, lists: list[list[Any]], request: Request) -> bool:
-    """Lists of whole numbers are more likely ids of tags, unless the schema says otherwise."""
     kinds = set(map(type, chain.from_iterable(lists)))
     if len(set(map(len, lists))) > 1 or not kinds or not kinds <= {int, float, type(None)}:
         return False
-    return f"{name}[0]" in request.schema.by_name if request.schema else float in kinds
+    return f"{name}[0]" in request.schema.by_name if request.schema else len(lists[0]) > 1

@@ -26,6 +26,7 @@ _DRESSED = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?(?:[eE][-+]?\d+)?)(?P<late_sign>-)?\s*"
     rf"(?P<after>[%‰]|{_CURRENCY}|(?:[^\W\d_]|°)(?:[^\W\d_]|[/ .]){{0,19}}(?:(?<=m)[23])?)?(?P<close>\))?"
 )
+_ACCOUNTING_ZERO = re.compile(rf"(?:{_CURRENCY})\s*-|-\s*(?:{_CURRENCY})")
 _GROUP_MARK = re.compile(r"[,\s'’]")
 _GROUPED = re.compile(r"(?:[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?")
 _AMBIGUOUS = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
@@ -33,7 +34,7 @@ _PLAIN_MARKS = str.maketrans("−－．，％０１２３４５６７８９", "-
 _SWAPPED = str.maketrans(",.", ".,")
 _LONGEST = 60
 """Characters of a number with its unit. Longer text is not worth matching."""
-_MAGNITUDES = ("k", "m", "b", "bn")
+_MAGNITUDES = {"k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
 _COMMON_UNIT = 0.1
 """Text after a number is a unit if this share of the cells has it. Otherwise it is a street's name or the like."""
 _NO_NUMBER = np.inf
@@ -174,16 +175,21 @@ def _parsed(text: str) -> _Cell:
     text = text.strip().translate(_PLAIN_MARKS)
     if (word := text.lower()) in _MISSING_WORDS or word in TRUTH:
         return _Cell(TRUTH.get(word, np.nan), TRUTH.get(word, np.nan))
+    if _ACCOUNTING_ZERO.fullmatch(text):
+        return _Cell(0.0, 0.0)
     if len(text) > _LONGEST or not (match := _DRESSED.fullmatch(text.removeprefix("'"))):
         number = text_number(text)
         return _Cell() if number is None else _Cell(number, _NO_NUMBER if "." in text else number)
     in_brackets = bool(match["open"] or match["inner_open"])
     signs = [sign for sign in match.group("sign", "inner_sign", "late_sign") if sign]
-    if in_brackets != bool(match["close"]) or len(signs) + in_brackets > 1 or (match["before"] and match["after"]):
+    if in_brackets != bool(match["close"]) or len(signs) + in_brackets > 1:
+        return _Cell()
+    factor = _MAGNITUDES.get(match["after"].lower()) if match["before"] and match["after"] else 1
+    if factor is None:
         return _Cell()
     unit, digits = _unit(match["before"] or match["after"] or ""), match["digits"]
     sign = -1 if in_brackets or signs == ["-"] else 1
-    point, comma = (sign * _value(own, unit) for own in (digits, digits.translate(_SWAPPED)))
+    point, comma = (sign * factor * _value(own, unit) for own in (digits, digits.translate(_SWAPPED)))
     # Those who put these before an amount write decimal points.
     if match["before"] in ("$", "£", "¥") and np.isfinite(point) and point != comma:
         comma = _NO_NUMBER
@@ -191,7 +197,11 @@ def _parsed(text: str) -> _Cell:
 
 
 def _unit(text: str) -> str:
-    unit = text.strip(" .").lower()
+    unit = text.strip(" .")
+    # Letter case tells mW from MW, and Mb from MB.
+    if re.fullmatch(r"[mM](?:[WVJ]h?|Pa|[Bb])|[GT][Bb]", unit):
+        return unit
+    unit = unit.lower()
     return unit.removesuffix("s") if len(unit) > 3 or unit in ("lbs", "kgs", "hrs", "yrs") else unit
 
 

@@ -21,6 +21,7 @@ from .numbers import UNKNOWN_WORDS
 _SEPARATORS = (";", "|", ",", "\n")
 _ESCAPES = {"\\n": "\n", "\\t": "\t", "tab": "\t", "newline": "\n"}
 _NO_CELL = UNKNOWN_WORDS - {"unknown"}
+_NO_TAGS = {"-", "–", "—", "none"}
 _BRACKETS = ("[]", "()", "{}")
 _STRING = re.compile(r"""u?'(?:[^'\\]++|\\.)*+'|u?"(?:[^"\\]++|\\.)*+\"""")
 _STRINGS = re.compile(rf"[\[({{](?:\s*+(?:{_STRING.pattern})\s*+,?)++\s*+[\])}}]")
@@ -58,7 +59,8 @@ def read_tags(
     no_cell = (_NO_CELL | set(map(folded, unknown))) - ({""} if empty == "absent" else set())
     no_cell -= set(map(folded, labels or ()))
     is_known = [folded(text) not in no_cell for text in texts]
-    cells = [_cell(text) if known else [] for text, known in zip(texts, is_known, strict=True)]
+    no_tags = no_cell | (_NO_TAGS - set(map(folded, labels or ())))
+    cells = [[] if folded(text) in no_tags else _cell(text) for text in texts]
 
     def refuse(k: int, problem: str) -> InputError:
         return sheet.fault(name, int(np.argmax(codes == k)), problem)
@@ -152,7 +154,13 @@ def _separator(cells: Collection[str], earlier: str | None, known: Collection[st
 
 
 def _pieces(text: str, separator: str | None) -> list[str]:
-    pieces = (piece.strip() for piece in (text.split(separator) if separator else [text]))
+    if separator and len(separator) == 1 and '"' in text:
+        divided = re.findall(
+            rf'\s*"[^"]*"\s*(?={re.escape(separator)}|$)|(?:(?!{re.escape(separator)}).)+', text, re.DOTALL
+        )
+    else:
+        divided = text.split(separator) if separator else [text]
+    pieces = (piece.strip() for piece in divided)
     return [piece[1:-1].strip() if _STRING.fullmatch(piece) and piece[0] != "u" else piece for piece in pieces if piece]
 
 

@@ -60,12 +60,23 @@ def parse_csv(source: Source, request: Request, header_optional: bool = False) -
     sample = list(islice(records, SAMPLE_ROWS))
     position = find_header(source, sample, request, header_optional)
     header = None if position is None else sample[position].cells
-    rows = chain(sample[0 if position is None else position + 1 :], records)
+    body = sample[0 if position is None else position + 1 :]
+    if header and _has_row_names(header, body):
+        header = ["", *header]
+    rows = chain(body, records)
     cells, starts = _cells(source, rows, header, len(header or sample[0].cells), spanning)
     if dialect.quoting is None:
         _refuse_swallowed_rows(source, spanning, cells, dialect.delimiter)
     columns = [Entries(column) for column in cells.T]
     return named_by_position(Sheet.headed(source.name, header, columns, starts, delimiter=dialect.delimiter), request)
+
+
+def _has_row_names(header: list[str], body: list[Record]) -> bool:
+    """R's write.table gives its row numbers no heading."""
+    names = {
+        cells[0] for _, cells in body if len(cells) == len(header) + 1 and cells[0].isdigit() and cells[-1].strip()
+    }
+    return len(names) == len(body) > 2
 
 
 def _dialect(head: list[str], stated: str | None, request: Request) -> _Dialect:
@@ -115,7 +126,9 @@ def _cells(
 ) -> tuple[Array, Array]:
     blocks, starts = [], []
     n_needed = width - next(k for k, name in enumerate(reversed(header)) if name.strip()) if header else width
-    records = (record for record in records if record.cells != header)
+    # Files that were joined end to end repeat the header, with its byte order mark.
+    again = header and ["\ufeff" + header[0], *header[1:]]
+    records = (record for record in records if record.cells not in (header, again))
     while block := list(islice(records, max(1, _BLOCK_CELLS // width))):
         for line, row in block:
             if len(row) == width:

@@ -17,7 +17,7 @@ from ...data.texts import protect, require_distinct, unprotect
 from ...errors import InputError, quoted
 from ...reading.labels import LabelCells
 from ...reading.tags import read_tags
-from ..spelling import Speller
+from ..spelling import Speller, only_digits
 
 _HARMLESS = re.compile(r"[-+][\d\s.,'’()%$€£¥/+-]*")
 """Such as a phone number or a negative amount. A spreadsheet can run nothing in it."""
@@ -118,6 +118,8 @@ def _labels_as_typed(data: Dataset, sheet: Sheet, delimiter: str) -> list[Part] 
 def _typed(sheet: Sheet, name: str, entries: Entries, delimiter: str) -> Part:
     def lines(rows: slice) -> list[str]:
         texts = entries.take(rows).texts()
+        if only_digits("".join(texts)):
+            return texts
         joined = "\0" + "\0".join(texts)
         if _STARTS_A_FORMULA.search(joined):
             texts = [text if _HARMLESS.fullmatch(text) else protect(unprotect(text)) for text in texts]
