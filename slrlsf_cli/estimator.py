@@ -107,7 +107,7 @@ class SLRLSFClassifier(ModelOptions, MultiOutputMixin, ClassifierMixin, BaseEsti
     def decision_function(self, X: Any) -> Array:
         """Linear scores, positive where a label is predicted."""
         linear = self._linear(X)
-        return np.asarray(linear - self.model_.link.inverse(self.model_.threshold))
+        return self.model_.link.margins(linear, self.model_.threshold)
 
     @available_if(lambda self: method_named(self.method).probabilistic)
     def predict_proba(self, X: Any) -> Array:

@@ -89,7 +89,10 @@ class ModelOptions(FeatureChoices):
     kernel: str = option("linear", "rbf adds kernel features, if validation favours them.", choices=("linear", "rbf"))
     prior: str = option("auto", "flat gives every feature the same ridge.", choices=("auto", "flat"))
     max_features: int | None = option(None, "Keep each label's K largest weights, and refit.", "K", within=_COUNT)
-    unknown_as: str = option("auto", "auto fits positive-only labels as absent.", choices=("auto", *_STATES))
+    unknown_as: str = option("auto", "What an empty label cell is. auto infers it.", choices=("auto", *_STATES))
+    labels_per_row: float | None = option(
+        None, "For ticks: how many labels really apply to a row, on average.", "X", within=(1e-6, 1e6)
+    )
     threshold: str = option("auto", "f1 stores a threshold for each label.", choices=("auto", "f1"))
     tol: float = option(1e-3, "Of the optimality residual.", "X", within=(1e-14, 1.0))
     max_iter: int = option(2000, "Of the solver.", "N", within=_COUNT)

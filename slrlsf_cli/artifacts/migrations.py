@@ -31,7 +31,7 @@ def _from_1(facts: Facts, arrays: Arrays) -> None:
         "schema": {"columns": columns, "spelling": {}},
         "scaler": {"kind": facts["scale"], "sparse": facts["sparse"], "single": single},
         "scorers": [{"kind": "linear"}, *([{"kind": "kernel"}] if "kernel_weights" in arrays else [])],
-        "link": "logistic" if facts["probabilistic"] else "identity",
+        "link": {"kind": "logistic" if facts["probabilistic"] else "identity"},
     }
 
 

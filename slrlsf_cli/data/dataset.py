@@ -11,6 +11,7 @@ import numpy as np
 from .. import limits
 from ..arrays import Array, row_blocks
 from ..errors import InputError, listed, quoted
+from ..monitor import SILENT, Monitor
 from .cells import Cells
 from .schema import Kind, Schema, Spelling
 from .table import Attribute, Table, column_names
@@ -32,6 +33,8 @@ class Dataset:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     """Of the columns whose kind is settled, by the user or by a schema. The others' is still to be guessed."""
     read_through: Schema | None = None
+    filled: Array | None = None
+    """Marks the entries of Y that are guesses, if there are any."""
 
     @classmethod
     def from_arrays(
@@ -64,7 +67,16 @@ class Dataset:
         return self.features.source
 
     def take_rows(self, rows: Array) -> Dataset:
-        return replace(self, features=self.features.take_rows(rows), Y=self.Y[rows])
+        filled = None if self.filled is None else self.filled[rows]
+        return replace(self, features=self.features.take_rows(rows), Y=self.Y[rows], filled=filled)
+
+    def without_fills(self, monitor: Monitor = SILENT) -> Dataset:
+        """With guesses unknown again, since they are neither truth to score nor labels to learn from."""
+        if self.filled is None:
+            return self
+        if count := np.count_nonzero(self.Y[self.filled]):
+            monitor.note(f"{self.source}: {count:,} cells were filled by softlabel, and count as empty")
+        return replace(self, Y=self.Y * ~self.filled, filled=None)
 
     def label_columns(self, labels: Sequence[str]) -> Array:
         """The columns of Y for these labels, in their order."""

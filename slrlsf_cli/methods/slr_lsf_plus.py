@@ -1,9 +1,15 @@
-"""Our extension of SLR-LSF: a logistic fit on known entries, recovery of the unknown ones, and a refit."""
+"""Our extension of SLR-LSF: a logistic fit on what was recorded, recovery of the unknown entries, and a refit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..numerics.losses import Logistic
-from .shared.cooccurrence import recover_entries
+from ..numerics.losses import SURE, Censored, Logistic, Loss, logit
+from .shared.calibration import calibrate
+from .shared.cooccurrence import links_among_ticks, recover_entries
 from .shared.joint import JointProblem
 from .shared.prior import learn_prior
 from .shared.task import Defaults, Fit, Method, Need, Search, Task, Tuning
@@ -17,21 +23,40 @@ def _known_loss(task: Task) -> Logistic:
     return Logistic(task.floats(task.Y), task.known)
 
 
-def _on_known(task: Task) -> JointProblem:
-    return JointProblem(task, _known_loss(task), learn_prior(task))
+def _problem(task: Task, loss: Loss) -> JointProblem:
+    return JointProblem(task, loss, learn_prior(task))
+
+
+def _tuned(task: Task, need: Need, loss: Callable[[Task], Loss]) -> Tuning:
+    return tune(task, need, _PENALTIES, lambda part: _problem(part, loss(part)).weights, loss)
+
+
+def tune_on_evidence(task: Task, evidence: Array) -> Tuning:
+    return _tuned(task, Need.EVERY_ROW, lambda part: Censored(part.floats(evidence[part.rows])))
 
 
 def _tune(task: Task, need: Need) -> Tuning:
+    if task.ticks:
+        return tune_on_evidence(task, task.ticks.evidence)
     # Recovery learns the links between labels from held-out scores.
-    need = need if task.Y.all() else max(need, Need.ERROR)
-    return tune(task, need, _PENALTIES, lambda part: _on_known(part).weights, _known_loss)
+    return _tuned(task, need if task.Y.all() else max(need, Need.ERROR), _known_loss)
 
 
 def _recover(task: Task, tuning: Tuning) -> Array:
+    if task.ticks:
+        return _recover_ticks(task, tuning)
     if task.Y.all():
         return task.floats(task.Y)
-    first = _on_known(task.loosened()).weights(tuning.penalties, tuning.start)
+    first = _problem(task.loosened(), _known_loss(task)).weights(tuning.penalties, tuning.start)
     return recover_entries(task, task.design.forward(first.theta), tuning.held_out)
+
+
+def _recover_ticks(task: Task, tuning: Tuning) -> Array:
+    assert task.ticks
+    scores = task.scores_of_every_row(tuning)
+    calibration = calibrate(scores, task.ticks, task.settings.seed)
+    logits = calibration.logits(scores) + task.ticks.evidence + links_among_ticks(task, scores, calibration)
+    return task.floats(np.where(task.recorded, task.Y, np.tanh(logits / 2)))
 
 
 def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
@@ -39,8 +64,21 @@ def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
     R = task.floats(R)
     if max(R.max(), -R.min()) > 1:
         raise InputError("`soft_labels`: slr-lsf-plus takes values from -1 to 1; for others pass `method='slr-lsf'`")
+    if task.ticks:
+        return _fit_ticks(task, tuning, R)
     weights = None if task.Y.all() else 1 - (1 - _RECOVERED_WEIGHT) * task.floats(task.Y == 0)
-    return JointProblem(task, Logistic(R, weights), learn_prior(task)).fit(tuning.penalties, tuning.start)
+    return _problem(task, Logistic(R, weights)).fit(tuning.penalties, tuning.start)
+
+
+def _fit_ticks(task: Task, tuning: Tuning, R: Array) -> Fit:
+    """A soft label counts for what it adds to the features, so that the fit does not learn from its own guesses."""
+    assert task.ticks
+    scores = task.scores_of_every_row(tuning)
+    calibration = calibrate(scores, task.ticks, task.settings.seed)
+    added = logit((R.astype(float) + 1) / 2) - calibration.logits(scores)
+    evidence = task.floats(np.where(np.abs(R) == 1, SURE * R, added.clip(-SURE, SURE / 2)))
+    problem = JointProblem(task, Censored(evidence), learn_prior(task), soft_labels=R)
+    return replace(problem.fit(tuning.penalties, tuning.start), calibration=calibration)
 
 
 METHOD = Method(_PENALTIES, _tune, _fit, _recover, probabilistic=True, has_prior=True)

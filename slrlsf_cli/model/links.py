@@ -1,28 +1,49 @@
 """From linear scores to a model's scores."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from ..arrays import Array
-from ..numerics.losses import sigmoid
+from ..numerics.losses import logit
+from ..numerics.rowwise import chances
+from ..records import Facts, part_named
 
 
-class Link(NamedTuple):
-    name: str
-    apply: Callable[[Array], Array]
-    inverse: Callable[[Array], Array]
+@dataclass(frozen=True)
+class Link:
+    """Leaves the scores as they are."""
+
+    kind: ClassVar[str] = "identity"
+
+    def apply(self, linear: Array) -> Array:
+        return linear
+
+    def margins(self, linear: Array, threshold: Array) -> Array:
+        """On the linear scale, and positive where a score is above its threshold."""
+        return np.asarray(linear - threshold)
+
+    def save(self) -> Facts:
+        return {"kind": self.kind, **asdict(self)}
+
+    @staticmethod
+    def load(facts: Facts) -> Link:
+        kind = part_named({own.kind: own for own in (Link, LogisticLink)}, facts["kind"])
+        return kind(**{name: float(value) for name, value in facts.items() if name != "kind"})
 
 
-def _unchanged(scores: Array) -> Array:
-    return scores
+@dataclass(frozen=True)
+class LogisticLink(Link):
+    kind: ClassVar[str] = "logistic"
 
+    at_least_one: float = 0.0
+    """The share of the outcome "no label at all" that is ruled out."""
 
-def _logit(probabilities: Array) -> Array:
-    return np.asarray(np.log(probabilities / (1 - probabilities)))
+    def apply(self, linear: Array) -> Array:
+        return chances(linear, self.at_least_one)
 
-
-IDENTITY = Link("identity", _unchanged, _unchanged)
-LOGISTIC = Link("logistic", sigmoid, _logit)
-LINKS = {link.name: link for link in (IDENTITY, LOGISTIC)}
+    def margins(self, linear: Array, threshold: Array) -> Array:
+        return np.asarray((logit(self.apply(linear)) if self.at_least_one else linear) - logit(threshold))

@@ -15,7 +15,7 @@ from ..features.kernel import Kernel
 from ..features.scaling import Scaler
 from ..records import Arrays, Facts, Fields, known_facts, part_named
 from ..settings import Settings
-from .links import LINKS, LOGISTIC, Link
+from .links import Link, LogisticLink
 from .scorers import SCORERS, KernelScorer, LinearScorer, Scorer
 
 
@@ -31,7 +31,9 @@ class Summary:
     rows: int
     labels_from: str
     positive_only: tuple[str, ...]
-    """The labels whose unknown entries were fitted as absent."""
+    """The labels that were read as ticks."""
+    blanks: str | None = None
+    """What the empty cells were taken to mean, in words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,7 @@ class Model:
 
     @property
     def probabilistic(self) -> bool:
-        return self.link == LOGISTIC
+        return isinstance(self.link, LogisticLink)
 
     def save(self, arrays: Arrays) -> Facts:
         self.encoder.save(arrays)
@@ -99,7 +101,7 @@ class Model:
             "schema": self.schema.save(),
             "scaler": self.scaler.save(arrays),
             "scorers": [{"kind": scorer.kind} for scorer in self.scorers],
-            "link": self.link.name,
+            "link": self.link.save(),
         }
 
     @classmethod
@@ -118,7 +120,7 @@ class Model:
             encoder=encoder,
             scaler=scaler,
             scorers=scorers,
-            link=part_named(LINKS, facts["link"]),
+            link=Link.load(facts["link"]),
             threshold=fields("threshold", "labels"),
             C=fields("C", "labels", "labels"),
             settings=Settings.recorded(facts["settings"]),

@@ -17,6 +17,12 @@ def sigmoid(scores: Array) -> Array:
     return np.reciprocal(tail, out=tail)
 
 
+def logit(chances: Array) -> Array:
+    """Finite even at 0 and 1."""
+    chances = np.clip(chances, 1e-12, 1 - np.finfo(chances.dtype).eps)
+    return np.asarray(np.log(chances) - np.log1p(-chances))
+
+
 @dataclass(frozen=True, eq=False)
 class Loss:
     """A weighted sum of one function of each score and its target. Weights of None are all 1."""
@@ -143,3 +149,52 @@ class OffsetLogistic(Logistic):
     def null_model(self) -> tuple[Array, Array]:
         intercepts, curvature = super().null_model()
         return np.zeros_like(intercepts), curvature
+
+
+SURE = 30.0
+"""Log odds that stand for certainty. They leave under 10⁻⁷ of doubt at any score that a fit reaches."""
+
+
+@dataclass(frozen=True, eq=False)
+class Censored(Logistic):
+    """The logistic loss of labels that are seen only through evidence: the log of P(cell | present)/P(cell | absent).
+
+    `targets` holds that evidence: ±`SURE` for a known label, 0 for a gap at random, and between 0 and −`SURE` for an
+    empty cell among ticks. The loss is log(1 + eˢ) − log(1 + eˢ⁺ᵗ), made positive by a constant. Its slope is the
+    probability less the posterior, so it is not convex where the evidence is partial.
+    """
+
+    offsets: Array | None = None
+    """Added to the scores. They already stand for the intercepts."""
+
+    def _entries(self, scores: Array, targets: Array) -> Array:
+        return np.asarray(_softplus(scores) - _softplus(scores + targets) + np.maximum(targets, 0))
+
+    def _slope(self, scores: Array, targets: Array) -> Array:
+        posterior = targets * self.stretch
+        posterior += scores
+        np.tanh(scores, out=scores)
+        scores -= np.tanh(posterior, out=posterior)
+        return scores
+
+    def value(self, scores: Array, rows: slice) -> float:
+        return super().value(scores if self.offsets is None else scores + self.offsets[rows], rows)
+
+    def slopes(self, stretched_scores: Array, rows: slice) -> Array:
+        if self.offsets is not None:
+            stretched_scores += self.stretch * self.offsets[rows]
+        return super().slopes(stretched_scores, rows)
+
+    def _totals(self) -> tuple[Array, Array]:
+        """To first order, a rare label's empty cell is 1 − eᵗ of an absent one."""
+        present = (self.targets >= SURE).sum(axis=0)
+        absent = -np.expm1(np.minimum(self.targets, 0)).sum(axis=0, dtype=float)
+        return present + absent, present - absent
+
+    def null_model(self) -> tuple[Array, Array]:
+        intercepts, curvature = super().null_model()
+        return intercepts * (self.offsets is None), curvature
+
+
+def _softplus(scores: Array) -> Array:
+    return np.asarray(np.maximum(scores, 0) + np.log(1 + np.exp(-np.abs(scores))))

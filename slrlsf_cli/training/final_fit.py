@@ -1,6 +1,7 @@
 """The fit at the chosen penalties, and the model that is made of it."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ..arrays import Array
 from ..errors import InputError
 from ..methods.shared.task import Fit, HeldOut, Task
 from ..model import thresholds
-from ..model.links import IDENTITY, LOGISTIC
+from ..model.links import Link, LogisticLink
 from ..model.model import Model, Summary
 from ..model.scorers import KernelScorer, LinearScorer, Scorer
 from .preparation import Prepared
@@ -20,7 +21,10 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
     (task, tuning, _), method, data, outward = selection, prepared.method, prepared.data, prepared.order.outward
     fit, held_out = _fit(prepared, selection, R)
     solution = fit.solution
-    weights, b = map(outward, task.design.uncentred(solution.theta))
+    weights, b = task.design.uncentred(solution.theta)
+    if calibration := fit.calibration:
+        weights, b = weights * calibration.slope, calibration.linear(b)
+    weights, b = outward(weights), outward(b)
     if not all(np.isfinite(array).all() for array in (weights, b, fit.C, solution.history)):
         raise InputError(f"{data.source}: the fit overflowed; use `scale='auto'`, or larger penalties")
     if not solution.converged:
@@ -36,7 +40,8 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
         solution.residual,
         data.n_rows,
         data.labels_from,
-        prepared.blanks.positive_only,
+        tuple(compress(data.labels, outward(task.ticks.ticked > 0.5))) if task.ticks else (),
+        prepared.blanks.words,
     )
     return Model(
         labels=data.labels,
@@ -44,7 +49,7 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
         encoder=prepared.encoder,
         scaler=prepared.scaler,
         scorers=_scorers(prepared, selection, weights, b),
-        link=LOGISTIC if method.probabilistic else IDENTITY,
+        link=LogisticLink(calibration.at_least_one if calibration else 0.0) if method.probabilistic else Link(),
         threshold=outward(_thresholds(task, fit, held_out, method.probabilistic)),
         C=outward(outward(fit.C).T).T,
         settings=task.settings,
@@ -81,6 +86,15 @@ def _thresholds(task: Task, fit: Fit, held_out: HeldOut | None, probabilistic: b
     if probabilistic and not f1:
         return np.full(n_labels, 0.5)
     rows, scores = held_out or (slice(None), task.design.forward(fit.solution.theta))
-    scores, Y = scores.astype(float), task.Y[rows]
+    scores, Y = scores.astype(float), _plausible_labels(task)[rows]
+    scores = fit.calibration.logits(scores) if fit.calibration else scores
     common = 0.5 if probabilistic else thresholds.least_hamming(scores, Y)
     return thresholds.best_f1(scores, Y, common, probabilistic) if f1 else np.full(n_labels, common)
+
+
+def _plausible_labels(task: Task) -> Array:
+    """With each empty cell among ticks drawn at its probability, since a threshold is to suit the true labels."""
+    if not (ticks := task.ticks):
+        return task.Y
+    drawn = np.random.default_rng(task.settings.seed).random(task.Y.shape, np.float32) < ticks.posterior
+    return np.where(ticks.ticked > 0.5, np.where(drawn, np.int8(1), np.int8(-1)), task.Y)

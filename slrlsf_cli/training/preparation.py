@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -50,26 +51,39 @@ class Prepared:
     encoder: Encoder
     scaler: Scaler
     blanks: Blanks
+    """In the task's order of labels."""
     order: LabelOrder
     hashes: Array
     """Of each row's features."""
     origin: Origin
     task: Task
 
+    @property
+    def ranked_only(self) -> Array | None:
+        """The empty cells that the method fits as absent, whose soft labels are therefore held-out scores."""
+        if self.task.ticks and self.method.probabilistic:
+            return None
+        assumed = (self.task.Y != 0) & (self.order.inward(self.data.Y) == 0)
+        return assumed if assumed.any() else None
+
+
+class NoFeatures(InputError):
+    pass
+
 
 @contextmanager
 def preparing(data: Dataset, settings: Settings, jobs: int | None, monitor: Monitor) -> Iterator[Prepared]:
     """The task's threads last as long as this context."""
+    data = with_choices(data.without_fills(monitor), settings.ignore, settings.keep)
+    if not data.Y.any():
+        raise InputError(f"{data.source}: has no known label to learn from; label some rows, or check `labels`")
     # Overflow is caught once, in the finished model.
     with working(jobs) as workers, np.errstate(all="ignore"):
-        yield _prepare(with_choices(data, settings.ignore, settings.keep), settings, workers, monitor)
+        yield _prepare(data, settings, workers, monitor)
 
 
 def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monitor) -> Prepared:
-    method, blanks = method_for(settings), read_blanks(data, settings.unknown_as, monitor)
-    order = LabelOrder(data.labels)
-    Y = order.inward(data.Y - blanks.entries(data.Y))
-
+    method, order = method_for(settings), LabelOrder(data.labels)
     schema = decide_schema(data, monitor)
     table = data.features.select(schema.feature_names)
     encoder = Encoder.fit(schema, table)
@@ -79,12 +93,13 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
     scaler = Scaler.fit(cells, encoder.names, settings.scale, settings.tol)
     if not len(scaler.columns):
         raise _no_feature(data, schema)
-    design = Design([scaler.matrix(cells, scaler.dtype)], Y.shape[1], workers)
+    design = Design([scaler.matrix(cells, scaler.dtype)], len(data.labels), workers)
+    del cells
 
     hashes = row_hashes(table)
     task = Task(
         design,
-        Y,
+        order.inward(data.Y),
         settings,
         Accuracy(settings.tol, settings.max_iter),
         monitor,
@@ -92,15 +107,30 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
         wordy=scaler.kind == "text",
         groups=row_groups(data, schema, monitor, hashes),
     )
+    blanks = read_blanks(task.Y, sorted(data.labels), settings, task)
+    task = _with_blanks(task, blanks, data)
     return Prepared(data, method, schema, encoder, scaler, blanks, order, hashes, Origin.of(table, hashes), task)
 
 
-def _no_feature(data: Dataset, schema: Schema) -> InputError:
+def _with_blanks(task: Task, blanks: Blanks, data: Dataset) -> Task:
+    Y, never_known = blanks.decided(task.Y), ~task.Y.any(axis=0)
+    if never_known.any():
+        names = compress(sorted(data.labels), never_known)
+        task.monitor.note(f"{data.source}: known in no row, so never predicted: {listed(names)}")
+        Y = Y if blanks.ticks else np.where(never_known, np.int8(-1), Y)
+    if blanks.ticks:
+        task.monitor.note(f"{data.source}: empty cells: {blanks.words} (see `unknown_as` and `labels_per_row`)")
+    elif task.settings.labels_per_row is not None:
+        task.monitor.note(f"{data.source}: holds no ticks, so `labels_per_row` has no effect")
+    return replace(task, Y=Y, ticks=blanks.ticks)
+
+
+def _no_feature(data: Dataset, schema: Schema) -> NoFeatures:
     causes = [f"the same in every row: {listed(schema.feature_names)}"] if schema.features else []
     causes += [f"text, dates, ids, groups or ignored: {listed(schema.left_out)}"] if schema.left_out else []
     if data.n_rows == 1:
         causes = ["with 1 sample, nothing can vary"]
-    return InputError(
+    return NoFeatures(
         f"{data.source}: has no usable feature ({'; '.join(causes) or 'it holds only labels'}). Add columns of numbers "
         "or categories, pass a matrix such as TF-IDF or embeddings with `features`, or put a column back with `keep`"
     )

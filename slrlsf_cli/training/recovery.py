@@ -19,28 +19,31 @@ from .soft_labels import SoftLabels, require_soft_labels
 def recover(data: Dataset, **given: Any) -> SoftLabels:
     """Soft labels for every entry. Among unknown entries, a higher value means more likely present."""
     keywords = Keywords(**given)
-    settings = keywords.settings()
-    require_soft_labels(settings)
-    with preparing(data, settings, keywords.jobs, keywords.monitor) as prepared:
-        probabilistic, assumes = prepared.method.probabilistic, prepared.blanks.assumed_absent.any()
-        selection = select(prepared, Need.EVERY_ROW if assumes else Need.PENALTIES)
-        R = recovered(prepared, selection)
-        if assumes and (held_out := selection.tuning.held_out):
-            scores = np.empty_like(R)
-            scores[held_out.rows] = held_out.scores
-            assumed = prepared.order.inward(prepared.blanks.entries(data.Y))
-            R = np.where(assumed, np.tanh(scores / 2) if probabilistic else scores, R)
+    require_soft_labels(keywords.settings())
+    with preparing(data, keywords.settings(), keywords.jobs, keywords.monitor) as prepared:
+        selection, R = soft_labels_of(prepared)
     return SoftLabels(
         labels=data.labels,
         R=prepared.order.outward(R),
-        known=data.Y != 0,
+        known=prepared.data.Y != 0,
         origin=prepared.origin,
-        label_digest=label_digest(data.labels, data.Y),
-        settings=settings,
+        label_digest=label_digest(data.labels, prepared.data.Y),
+        settings=prepared.task.settings,
         tuning=selection.tuning,
-        cut=0.0 if probabilistic else None,
+        cut=0.0 if prepared.method.probabilistic else None,
         schema=prepared.schema,
     )
+
+
+def soft_labels_of(prepared: Prepared, need: Need = Need.PENALTIES) -> tuple[Selection, Array]:
+    """In the task's order of labels."""
+    ranked_only = prepared.ranked_only
+    selection = select(prepared, need if ranked_only is None else Need.EVERY_ROW)
+    R = recovered(prepared, selection)
+    if ranked_only is not None and selection.tuning.held_out:
+        scores = selection.task.scores_of_every_row(selection.tuning)
+        R = np.where(ranked_only, np.tanh(scores / 2) if prepared.method.probabilistic else scores, R)
+    return selection, R
 
 
 def recovered(prepared: Prepared, selection: Selection) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from ..data.dataset import Dataset, label_order
 from ..data.kinds import settled
 from ..model.model import Model
+from ..monitor import SILENT
 from ..options import takes
 from ..reading.conforming import through
 from ..settings import Settings
@@ -30,6 +31,7 @@ class _TrainKeywords(Keywords):
 @takes(_TrainKeywords)
 def train(data: Dataset, **given: Any) -> Model:
     """Tune and fit a model. Soft labels bring their settings as the defaults, and their tuning if it still applies."""
+    data = data.without_fills(given.get("monitor", SILENT))
     soft = given.get("soft_labels")
     recorded = soft and soft.settings
     keywords = _TrainKeywords(**(asdict(recorded) if recorded else {}) | given)
@@ -47,9 +49,9 @@ def train(data: Dataset, **given: Any) -> Model:
 def _on_soft_labels(prepared: Prepared, soft: SoftLabels) -> Model:
     selection, data = _selection(prepared, soft), prepared.data
     R = prepared.order.inward(soft.R[:, label_order(soft.labels, data.labels, "`soft_labels`")])
-    if prepared.blanks.assumed_absent.any():
+    if (ranked_only := prepared.ranked_only) is not None:
         # These entries hold scores to rank by, not the targets that the method fits.
-        R = np.where(prepared.order.inward(prepared.blanks.entries(data.Y)), recovered(prepared, selection), R)
+        R = np.where(ranked_only, recovered(prepared, selection), R)
     return fit_model(prepared, selection, R)
 
 
@@ -57,8 +59,9 @@ def _selection(prepared: Prepared, soft: SoftLabels) -> Selection:
     settings, tuning = prepared.task.settings, soft.tuning
     if tuning and soft.settings and _same_but_for_later(soft.settings, settings):
         every_row_held = tuning.held_out is not None and len(tuning.held_out.rows) == prepared.data.n_rows
+        needs_every_row = settings.threshold == "f1" or (prepared.task.ticks and prepared.method.probabilistic)
         whole = tuning.penalties.keys() == prepared.method.penalties.keys()
-        if whole and (settings.threshold != "f1" or every_row_held):
+        if whole and (every_row_held or not needs_every_row):
             return resume(prepared, tuning)
     return select(prepared)
 

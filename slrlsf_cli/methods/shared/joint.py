@@ -15,10 +15,11 @@ from .task import Fit, Penalties, Task
 
 
 class JointProblem:
-    """loss(XW + b, R) + (λ₁/2)·tr(C WᵀW) + (λ₂/2)·tr((RC)ᵀ L RC) + λ₃‖W‖₁, where R is the loss's targets."""
+    """loss(XW + b, R) + (λ₁/2)·tr(C WᵀW) + (λ₂/2)·tr((RC)ᵀ L RC) + λ₃‖W‖₁. R is by default the loss's targets."""
 
-    def __init__(self, task: Task, loss: Loss, prior: Prior = FLAT) -> None:
-        self._task, self._R, self._prior = task, loss.targets, prior
+    def __init__(self, task: Task, loss: Loss, prior: Prior = FLAT, soft_labels: Array | None = None) -> None:
+        self._task, self._prior = task, prior
+        self._R = loss.targets if soft_labels is None else soft_labels
         self._problem = Problem(task, loss)
 
     def _at_identity(self, penalties: Penalties) -> Objective:

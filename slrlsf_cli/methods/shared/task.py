@@ -8,11 +8,15 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from ...arrays import Array
 from ...monitor import SILENT, Monitor
 from ...numerics.design import Design
 from ...numerics.solver import Solution
+from ...recording.findings import Ticks
 from ...settings import Settings
+from .calibration import Calibration
 
 Penalties: TypeAlias = Mapping[str, float]
 
@@ -45,7 +49,7 @@ class Task:
 
     design: Design
     Y: Array
-    """+1 present, −1 absent, 0 unknown."""
+    """+1 present, −1 absent, 0 unknown. An empty cell that someone passed over among ticks is absent."""
     settings: Settings
     accuracy: Accuracy
     monitor: Monitor = SILENT
@@ -55,6 +59,8 @@ class Task:
     """Whether the features were scaled as text."""
     support: Array | None = None
     """Features by labels: the weights that may be other than zero."""
+    ticks: Ticks | None = None
+    """The degrees of what the whole training set's empty cells say, if some column holds ticks."""
     groups: Array | None = None
     """Rows with the same number are held out together."""
     rows: Array | slice = field(default_factory=lambda: slice(None))
@@ -72,6 +78,19 @@ class Task:
     def known(self) -> Array | None:
         """1 for each known entry and 0 for each other, or None if all are known."""
         return None if self.Y.all() else (self.Y != 0).astype(self.design.dtype)
+
+    @cached_property
+    def recorded(self) -> Array:
+        """The cells that are not empty."""
+        return np.asarray((self.Y != 0) & ~self.ticks.passed_over if self.ticks else self.Y != 0)
+
+    def scores_of_every_row(self, tuning: Tuning) -> Array:
+        """From a tuning that held out every row. With too few rows to hold any out, the logits of the base rates."""
+        base = np.log(((self.Y > 0).sum(axis=0) + 0.5) / ((self.Y < 0).sum(axis=0) + 0.5))
+        scores = np.tile(self.floats(base), (len(self.Y), 1))
+        if tuning.held_out:
+            scores[tuning.held_out.rows] = tuning.held_out.scores
+        return scores
 
     def floats(self, matrix: Array) -> Array:
         return matrix.astype(self.design.dtype, copy=False)
@@ -101,6 +120,8 @@ class Fit:
     solution: Solution
     C: Array
     """The method's matrix of label relations."""
+    calibration: Calibration | None = None
+    """Still to be applied to the solution's scores."""
 
 
 class Search(NamedTuple):

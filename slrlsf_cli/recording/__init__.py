@@ -1,0 +1,1 @@
+"""How cells come to be recorded, and so what an empty one means. Arrays in, arrays out. See docs/blanks.md."""
