@@ -107,7 +107,10 @@ def _prior_of_b(b: Array) -> Array:
 
 def _pooled_log_odds(readings: _Readings, n_rows: float, present_prior: float) -> Array:
     """Averaged over the kinds of sheet."""
-    sheets = [_sheets(readings, n_rows, _mostly_rare, 1, _OWN_RATE), _sheets(readings, n_rows, _mostly_present, present_prior, _OWN_RATE**2)]
+    sheets = [
+        _sheets(readings, n_rows, _mostly_rare, 1, _OWN_RATE),
+        _sheets(readings, n_rows, _mostly_present, present_prior, _OWN_RATE**2),
+    ]
     priors, gaps, ticks = map(np.concatenate, zip(*sheets, strict=True))
     either = gaps + ticks + 1e-300
     log_posterior = np.log(priors) + np.log(either).sum(axis=1)

@@ -77,7 +77,7 @@ class _TickedSheet:
 
         self._first = self._scores(np.full(self._Y.shape, -SURE, np.float32))
         self._telling = float(ramp(_gain(self._first, self._Y > 0), *_TELLING_GAIN))
-        self._open = open_cells(self._Y, self._first, ~others.any(axis=1))
+        self._open = open_cells(self._Y, self._first, reviewed, ~others.any(axis=1))
         if (self._open < 1).any():
             self._first = self._scores(np.log(1 - self._open + np.exp(-SURE)))
 
