@@ -2,7 +2,8 @@
 
 usage: run.py DATA [SECTION...]
 
-DATA has a folder for each MULAN set, with NAME-train.arff, NAME-test.arff and an XML.
+DATA has a folder for each MULAN set, with NAME-train.arff, NAME-test.arff and an XML. Its folder `text`
+may hold NAME-train.csv.gz with the columns text and tags.
 """
 
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import accuracy
 import fits
+import review
 import scale
 import speed
 from harness import in_scratch_folder
@@ -20,6 +22,10 @@ SECTIONS = {
     for section in (
         accuracy.accuracy,
         accuracy.suspects,
+        review.habits,
+        review.precision,
+        review.suggestions,
+        review.forgotten,
         speed.train,
         speed.methods,
         fits.fits,

@@ -6,15 +6,18 @@ from .data.schema import Schema
 from .data.splits import split
 from .errors import InputError
 from .evaluation.report import Report, evaluate
+from .files.answers import merge
 from .files.inputs import load, load_model, read
 from .files.outputs import save
 from .model.explanation import explain
 from .model.model import Model
 from .model.prediction import Predictions, predict
 from .monitor import Monitor
+from .review.fills import fill
+from .review.suggestions import Suggestions, suggest
+from .review.suspects import Suspect, suspects
 from .settings import Settings
 from .training.recovery import recover
-from .training.review import Suspect, fill, suspects
 from .training.soft_labels import SoftLabels
 from .training.train import train
 
@@ -28,6 +31,7 @@ __all__ = [
     "Schema",
     "Settings",
     "SoftLabels",
+    "Suggestions",
     "Suspect",
     "evaluate",
     "explain",
@@ -35,11 +39,13 @@ __all__ = [
     "load",
     "load_model",
     "mask",
+    "merge",
     "predict",
     "read",
     "recover",
     "save",
     "split",
+    "suggest",
     "suspects",
     "train",
 ]

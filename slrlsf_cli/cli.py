@@ -18,7 +18,7 @@ from .version import VERSION
 
 # Each is a module of `commands`, with a function `run` and an `EXAMPLE`.
 COMMANDS = (
-    "mask", "softlabel", "train", "predict", "evaluate", "info",
+    "mask", "softlabel", "train", "predict", "evaluate", "info", "suggest", "merge",
     "explain", "split", "cv", "compare", "convert", "fetch",
 )  # fmt: skip
 

@@ -31,8 +31,9 @@ from .reading.conforming import conform
 from .reading.frames import frame_names, frame_sheet, is_frame
 from .reading.request import Request
 from .reading.sheets import read_sheet
-from .settings import InputOptions, ModelOptions
+from .settings import InputOptions, ModelOptions, Settings
 from .training.train import train
+from .training.truth import read_truth
 
 _OWN_NAMES = {"seed": "`random_state`", "jobs": "`n_jobs`"}
 _GROUPS = "(groups)"
@@ -146,11 +147,11 @@ class SLRLSFClassifier(ModelOptions, MultiOutputMixin, ClassifierMixin, BaseEsti
 
 
 class KnownScorer:
-    """A scorer for model selection that skips unknown entries. A loss is negated, so that higher is better."""
+    """A scorer for model selection that reads unknown entries as `evaluate` does. A loss is negated."""
 
-    def __init__(self, metric: str = "average_precision") -> None:
+    def __init__(self, metric: str = "average_precision", unknown_as: str = "auto") -> None:
         require_choice("`metric`", metric, METRICS)
-        self.metric = metric
+        self.metric, self.unknown_as = metric, Settings(unknown_as=unknown_as).unknown_as
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
         scores = estimator.predict_proba(X) if hasattr(estimator, "predict_proba") else estimator.decision_function(X)
@@ -158,6 +159,7 @@ class KnownScorer:
         require_finite(scores, "scores")
         if scores.shape != Y.shape:
             raise InputError(f"y has shape {Y.shape}, but the scores have {scores.shape}")
+        Y = Y if Y.all() else read_truth(_beside(X, Y), self.unknown_as).Y
         value = measure(scores, np.asarray(estimator.predict(X)), Y, "paper")[0][self.metric]
         return np.nan if value is None else value if HIGHER_IS_BETTER[self.metric] else -value
 
@@ -185,6 +187,15 @@ def _training_rows(X: Any, options: InputOptions) -> Dataset:
     if not is_frame(X):
         return Dataset.from_arrays(_checked(X))
     return read_sheet(frame_sheet(X, frame_names(X), "X"), Request(options, labelling="optional"))
+
+
+def _beside(X: Any, Y: Array) -> Dataset:
+    """In a pipeline, X may be something that we cannot read, such as raw texts. The labels then stand alone."""
+    try:
+        rows = _training_rows(X, InputOptions())
+    except (TypeError, ValueError):
+        rows = Dataset.from_arrays(np.zeros((len(Y), 1)))
+    return replace(rows, labels=tuple(f"(label {j})" for j in range(Y.shape[1])), Y=Y)
 
 
 def _in_order_of(estimator: Any, y: Any) -> Any:

@@ -12,6 +12,7 @@ from ..data.dataset import Dataset
 from ..data.table import Table
 from ..errors import InputError
 from ..formats.arff.reader import OUR_COMMENT, SCORES
+from ..formats.arff.syntax import as_comments, from_comments
 from ..formats.arff.writer import joined, write_table
 from ..model.prediction import Predictions
 from ..training.soft_labels import SoftLabels
@@ -24,8 +25,7 @@ def write_scores(result: Predictions | SoftLabels, data: Dataset, file: IO[bytes
     for name in {"known", "predictions"} & arrays.keys():
         meta["bits"] = {name: base64.b64encode(zlib.compress(np.packbits(arrays[name]).tobytes())).decode()}
     meta["labels"] = result.labels
-    text = json.dumps(meta)
-    comments = [OUR_COMMENT + text[start : start + 4000] for start in range(0, len(text), 4000)]
+    comments = as_comments(OUR_COMMENT, json.dumps(meta))
     scores = Table.from_matrix(result.R if isinstance(result, SoftLabels) else result.scores, result.labels)
     write_table(joined(data.features, scores, data.labels_first, SCORES), file, comments)
 
@@ -36,9 +36,7 @@ def read_scores(table: Table, labels: Sequence[str], comments: Sequence[str]) ->
     scores = table.select(labels).cells.dense()
     if np.isnan(scores).any():
         raise InputError(f"{table.source}: a score is unknown in row {np.isnan(scores).any(axis=1).argmax() + 1}")
-    if not (
-        text := "".join(comment.removeprefix(OUR_COMMENT) for comment in comments if comment.startswith(OUR_COMMENT))
-    ):
+    if not (text := from_comments(OUR_COMMENT, comments)):
         return Predictions(tuple(labels), scores)
     arrays = {"R": scores, "scores": scores, "labels": np.array(labels)}
     try:

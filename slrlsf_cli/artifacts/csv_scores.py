@@ -1,48 +1,59 @@
-"""Scores and suspects in CSV."""
+"""Predictions and scores in CSV."""
 
-from collections.abc import Sequence
 from typing import IO
 
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.identifiers import is_identifier, is_row_number_name, named_like_an_id
-from ..data.kinds import decide_schema
-from ..data.sheet import Sheet
+from ..data.schema import Spelling
+from ..data.sheet import Entries, Sheet
 from ..data.table import Table
-from ..data.texts import matched, protect, unprotect
+from ..data.texts import matched
 from ..formats.csv.parsing import parse_csv
-from ..formats.csv.writer import as_typed, csv_bytes, spelled, write_parts
+from ..formats.csv.tag_cells import tag_style, tag_texts
+from ..formats.csv.writer import as_typed, spelled, write_parts
 from ..formats.streams import Source
 from ..model.prediction import Predictions
+from ..reading.categories import text_column
 from ..reading.columns import number_columns
 from ..reading.labels import LabelCells
 from ..reading.numbers import NumberCells
 from ..reading.request import Request
-from ..training.review import Suspect
 
 _PREDICTED = "_predicted"
 _ROW = "row"
 
 
-def write_predictions(result: Predictions, data: Dataset, file: IO[bytes], delimiter: str) -> None:
-    """The columns that are no features, each label's score, and each label's decision.
+def write_predictions(result: Predictions, data: Dataset, file: IO[bytes], delimiter: str, as_tags: bool) -> None:
+    """The columns that are no features, then each label's score and decision, or else one column of tags.
 
     Where the model knows of no id, the number of the row comes last, so that a sorted sheet can still be evaluated.
     """
     assert result.labels and result.predictions is not None
     table, used = data.features, result.origin.features if result.origin else ()
     carried = table.without(matched(used, table.names).values() if table.sheet else used)
-    decisions = Table.from_matrix(result.predictions, [name + _PREDICTED for name in result.labels])
-    parts = [
-        *as_typed(carried, delimiter),
-        spelled(Table.from_matrix(result.scores, result.labels), delimiter),
-        spelled(decisions, delimiter),
-    ]
+    if as_tags:
+        own = [_tags(result, table.sheet, carried)]
+    else:
+        decisions = Table.from_matrix(result.predictions, [name + _PREDICTED for name in result.labels])
+        own = [Table.from_matrix(result.scores, result.labels), decisions]
+    parts = [*as_typed(carried, delimiter), *(spelled(part, delimiter) for part in own)]
     ids = matched(result.schema.names("id") if result.schema else (), carried.names)
     if not ids and "id" not in data.kinds.values() and _ROW not in (*carried.names, *result.labels):
         parts.append(spelled(Table.from_matrix(np.arange(1, data.n_rows + 1)[:, None], [_ROW]), delimiter))
     write_parts(parts, data.n_rows, file, delimiter)
+
+
+def _tags(result: Predictions, sheet: Sheet | None, carried: Table) -> Table:
+    """Named and divided as the tags of training were, and in the style of the sheet's own, if it has any."""
+    assert result.labels and result.predictions is not None
+    spelling = result.schema.spelling if result.schema else Spelling()
+    name = spelling.tags or "tags"
+    style = tag_style(sheet.texts(name) if sheet and spelling.tags in sheet.columns else [], spelling.tag_separator)
+    texts = Entries.from_values(tag_texts(result.predictions, result.labels, style))
+    column = text_column(name + _PREDICTED * (name in carried.position), texts)
+    return Table.from_columns([column], len(result.scores), carried.source)
 
 
 def read_scores(source: Source) -> Predictions:
@@ -70,11 +81,3 @@ def _names_rows(sheet: Sheet, name: str) -> bool:
         return False
     by_name = is_row_number_name(sheet.headers[name]) or named_like_an_id(name)
     return by_name or is_identifier(len(np.unique(values)), sheet.n_rows)
-
-
-def write_suspects(suspects: Sequence[Suspect], data: Dataset, file: IO[bytes]) -> None:
-    """Rows count from 1. The id is from the column that best tells the rows apart, of those that are no features."""
-    columns = [data.features.texts(name) for name in decide_schema(data).left_out]
-    ids = max(columns, key=lambda texts: len(set(texts)), default=[""] * data.n_rows)
-    rows = ((row + 1, protect(unprotect(ids[row])), protect(label), *rest) for row, label, *rest in suspects)
-    file.write(csv_bytes([("row", "id", "label", "given", "score"), *rows]))

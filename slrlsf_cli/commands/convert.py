@@ -38,7 +38,7 @@ def run(
         dataset = converted(dataset, reading.ignore, encode, monitor)
     features = dataset.features if sparse is None else replace(dataset.features, sparse=sparse)
     first = dataset.labels_first if style is None else style == "meka"
-    save(replace(dataset, features=features, labels_first=first), output, format=format)
+    save(replace(dataset, features=features, labels_first=first), output, format=format, monitor=monitor)
     if format != "arff" and (coded := coded_categories(features)):
         monitor.note(f"{format} cannot declare that these numbers are categories; see --encode: {listed(coded)}")
     labels = f"{len(dataset.labels):,} labels" if dataset.labels else "no labels (--labels or --tags names them)"

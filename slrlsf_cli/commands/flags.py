@@ -5,8 +5,11 @@ from ..options import declared
 from ..settings import InputOptions, Settings
 
 _DECLARED = {own.name: declaration.flag for kind in (InputOptions, Settings) for own, declaration in declared(kind)}
-_OTHERS = "base_url by cache convention folds format jobs rate scheme soft_labels stable top top_k"
-_FLAGS = dict.fromkeys(_OTHERS.split()) | {"count": "--suspects"} | _DECLARED
+_OTHERS = """
+    as_tags at_least base_url by cache cells convention folds format jobs precision rate reviewed rows scheme
+    soft_labels stable top top_k
+"""
+_FLAGS = dict.fromkeys(_OTHERS.split()) | {"count": "--suspects", "baseline_metrics": "--baseline-metric"} | _DECLARED
 
 
 def flag(keyword: str) -> str:

@@ -22,7 +22,7 @@ EXAMPLE = "slrlsf mask birds-train.arff --rate 0.4 --seed 0 -o masked.arff"
 @with_options(INPUT_OPTIONS)
 def run(
     data: Data,
-    rate: Annotated[float, option("The share of labels to hide, from 0 to 1.", "R")],
+    rate: Annotated[float | None, option("The share of labels to hide, from 0 to 1.", "R")] = None,
     scheme: Scheme = "uniform",
     seed: Seed = 0,
     output: Output = "-",
@@ -40,5 +40,5 @@ def run(
     with watching(quiet) as monitor:
         whole = read_dataset(data, input_options(options), monitor, as_typed=True)
         masked = mask(whole, rate, scheme=scheme, seed=seed)
-    save(masked, output, format=format)
+    save(masked, output, format=format, monitor=monitor)
     monitor.note(f"hid {(masked.Y != whole.Y).sum():,} of {(whole.Y != 0).sum():,} known labels")

@@ -31,10 +31,11 @@ Quiet = Annotated[bool, option("No messages or progress; results and errors only
 Json = Annotated[bool, option("Report as JSON.", None, "--json")]
 Seed = Annotated[int, Option(help="Of every random choice.", min=0, max=2**63 - 1, metavar="N")]
 Jobs = Annotated[int | None, option("Cores to use. Default: all.", "N")]
-Scheme = Annotated[str, Option(help="What to hide: uniform, stratified or positives.", metavar="NAME")]
+Scheme = Annotated[str, Option(help="What to hide: uniform, stratified, positives, single or late.", metavar="NAME")]
 Convention = Annotated[str, Option(help="For ties and rows of one class: paper, sklearn or mulan.", metavar="NAME")]
 Threshold = Annotated[str | None, option("Predict labels above this score, in place of the model's.", "X|half-range")]
 TopK = Annotated[int | None, option("Predict each row's K best labels.", "K")]
+AtLeast = Annotated[int | None, option("Also predict each row's K best labels, whatever their scores.", "K")]
 
 
 def group_of(options: type, but: Collection[str] = ()) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..formats.paths import check_output, output_format
-from ..formats.registry import FORMATS
+from ..formats.registry import FORMATS, of_suffix
+from ..formats.streams import stem_and_suffix
 
 
 def checked_format(output: str, given: str | None, allowed: Sequence[str], *inputs: str | None) -> str:
@@ -21,3 +22,10 @@ def checked_format(output: str, given: str | None, allowed: Sequence[str], *inpu
 def wants_json(output: str, json: bool, *inputs: str | None) -> bool:
     """Check the output of a report, which is JSON by option or by suffix."""
     return checked_format(output, None, ("text", "json"), *inputs) == "json" or json
+
+
+def sheet_formats(data: str) -> tuple[str, ...]:
+    """For a changed copy of this file. The first is the default, which is CSV for a sheet."""
+    found = of_suffix(stem_and_suffix(data)[1])
+    first = "arff" if not found or "tags" not in found.options else "tsv" if found.name == "tsv" else "csv"
+    return tuple(dict.fromkeys((first, "arff", "csv", "tsv", "mat")))

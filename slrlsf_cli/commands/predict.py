@@ -2,6 +2,7 @@ from typing import Annotated, Any
 
 from .options import (
     INPUT_OPTIONS,
+    AtLeast,
     Data,
     Format,
     Output,
@@ -11,6 +12,7 @@ from .options import (
     argument,
     input_files,
     input_options,
+    option,
     threshold_rule,
     with_options,
 )
@@ -26,6 +28,8 @@ def run(
     data: Data,
     threshold: Threshold = None,
     top_k: TopK = None,
+    at_least: AtLeast = None,
+    as_tags: Annotated[bool, option("Write a CSV with one column of tags.", None, "--as-tags")] = False,
     output: Output = "-",
     format: Format = None,
     quiet: Quiet = False,
@@ -36,11 +40,13 @@ def run(
     from ..files.outputs import FORMATS_OF, save
     from ..model.prediction import Predictions, predict
 
-    format = checked_format(output, format, FORMATS_OF[Predictions], model, data, *input_files(options))
+    allowed = ("csv", "tsv") if as_tags else FORMATS_OF[Predictions]
+    format = checked_format(output, format, allowed, model, data, *input_files(options))
     with watching(quiet) as monitor:
         fitted = load_model(model)
         dataset = read_dataset(
             data, input_options(options), monitor, like=fitted, labelling="skipped", as_typed=format != "npz"
         )
-        predictions = predict(fitted, dataset, threshold=threshold_rule(threshold), top_k=top_k, monitor=monitor)
-    save(predictions, output, format=format, data=dataset)
+        rule = threshold_rule(threshold)
+        predictions = predict(fitted, dataset, threshold=rule, top_k=top_k, at_least=at_least, monitor=monitor)
+    save(predictions, output, format=format, data=dataset, as_tags=as_tags)

@@ -26,7 +26,10 @@ EXAMPLE = "slrlsf softlabel masked.arff -o soft.npz"
 def run(
     data: Data,
     hard: Annotated[bool, option("Write the data with each unknown label filled by 0 or 1.", None, "--hard")] = False,
-    suspects: Annotated[int | None, option("Write a CSV of the K known labels most likely wrong.", "K")] = None,
+    precision: Annotated[float | None, option("With --hard, fill only what keeps this precision.", "P")] = None,
+    suspects: Annotated[
+        int | None, option("Write a CSV of the K labels likeliest to be wrong or forgotten.", "K")
+    ] = None,
     output: Output = "-",
     format: Format = None,
     jobs: Jobs = None,
@@ -35,23 +38,28 @@ def run(
 ) -> None:
     """Recover missing labels, or find mistaken ones."""
     from ..files.inputs import read_dataset
-    from ..files.outputs import save, save_suspects
-    from ..training import review
+    from ..files.outputs import FORMATS_OF, save, save_suspects
+    from ..review.fills import fill
+    from ..review.suspects import suspects as find_suspects
     from ..training.recovery import recover
+    from ..training.soft_labels import SoftLabels
 
+    hard = hard or precision is not None
     if hard and suspects is not None:
         raise InputError("--hard and --suspects write different files; run the command once for each")
-    allowed = ("csv",) if suspects is not None else ("arff", "csv", "tsv") if hard else ("npz", "arff")
+    allowed = ("csv",) if suspects is not None else ("arff", "csv", "tsv", "mat") if hard else FORMATS_OF[SoftLabels]
     format = checked_format(output, format, allowed, data, *input_files(options))
     with watching(quiet) as monitor:
         dataset = read_dataset(data, input_options(options), monitor, as_typed=format != "npz")
         options = given(Settings, options) | {"jobs": jobs, "monitor": monitor}
+        n_unknown = (dataset.without_fills().Y == 0).sum()
         if suspects is not None:
-            found = review.suspects(dataset, suspects, **options)
+            save_suspects(find_suspects(dataset, suspects, **options), dataset, output)
+        elif hard:
+            filled = fill(dataset, precision=precision, **options)
+            save(filled.without_matrices(), output, format=format, monitor=monitor)
+            guesses = filled.Y[filled.filled]
+            monitor.note(f"filled {len(guesses):,} of {n_unknown:,} unknown labels, {(guesses > 0).sum():,} as present")
         else:
-            result = (review.fill if hard else recover)(dataset, **options)
-    if suspects is not None:
-        save_suspects(found, dataset, output)
-    else:
-        save(result, output, format=format, data=dataset)
-        monitor.note(f"{'filled' if hard else 'scored'} {(dataset.Y == 0).sum():,} unknown labels")
+            save(recover(dataset, **options), output, format=format, data=dataset)
+            monitor.note(f"scored {n_unknown:,} unknown labels")

@@ -78,6 +78,14 @@ class Dataset:
             monitor.note(f"{self.source}: {count:,} cells were filled by softlabel, and count as empty")
         return replace(self, Y=self.Y * ~self.filled, filled=None)
 
+    def without_matrices(self) -> Dataset:
+        """With the file's own columns, and none of the matrices that were read beside it."""
+        if not self.spelling.matrices:
+            return self
+        features = self.features.without(self.spelling.added_names)
+        features = replace(features, sparse=features.sparse and not features.sheet)
+        return replace(self, features=features, spelling=replace(self.spelling, matrices=()))
+
     def label_columns(self, labels: Sequence[str]) -> Array:
         """The columns of Y for these labels, in their order."""
         return self.Y[:, label_order(self.labels, labels, self.source)]

@@ -54,6 +54,11 @@ class Spelling:
     matrices: tuple[tuple[int, int], ...] = ()
     """For each matrix of features that was added, the number in its first column's name, and its width."""
 
+    @property
+    def added_names(self) -> set[str]:
+        """Of the features that came from matrices beside the file."""
+        return {f"x{first + j}" for first, width in self.matrices for j in range(width)}
+
     def number(self, name: str) -> NumberFormat:
         return self.numbers.get(name) or NumberFormat(self.decimal)
 
@@ -75,11 +80,6 @@ class Schema:
     @cached_property
     def feature_names(self) -> list[str]:
         return [column.name for column in self.features]
-
-    @cached_property
-    def added_names(self) -> set[str]:
-        """Of the features that came from matrices beside the file."""
-        return {f"x{first + j}" for first, width in self.spelling.matrices for j in range(width)}
 
     def names(self, *kinds: Kind) -> list[str]:
         return [column.name for column in self.columns if column.kind in kinds]

@@ -1,11 +1,12 @@
 """Every metric of a matrix of scores, and of decisions if there are any."""
 
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
 
 from ..arrays import Array, row_blocks
-from .ranking import ranking_metrics
+from .ranking import lacks_negatives, ranking_metrics
 
 Figures: TypeAlias = dict[str, float | None]
 
@@ -32,22 +33,27 @@ def measure(scores: Array, predictions: Array | None, Y: Array, convention: str)
     """Overall figures, figures for each label, and the number of rows ranked. An undefined figure is None.
 
     Macro means are over the labels where the figure is defined, except that `sklearn` counts an undefined F1 or
-    average precision as 0, and `mulan` an undefined F1 as 1.
+    average precision as 0, and `mulan` an undefined F1 as 1. Where all that is known is present and the rest is
+    unknown, any model that says yes would be perfect, so no figure is defined.
     """
     ranking, n_ranked = ranking_metrics(scores, Y, convention)
     per_label: list[Figures] = []
     for labels in row_blocks(Y.shape[1], len(Y), cells=2**21):
         columns = zip(scores[:, labels].T.copy(), Y[:, labels].T.copy(), strict=True)
         per_label += [_curve_areas(own_scores, truth) for own_scores, truth in columns]
+    one_sided = lacks_negatives(Y, axis=0)
     pooled = _curve_areas(scores.ravel(), Y.ravel())
     figures: Figures = dict.fromkeys(METRICS) | ranking
     figures["micro_auc"], figures["micro_average_precision"] = pooled["auc"], pooled["average_precision"]
-    figures["macro_auc"] = _macro(per_label, "auc", None)
-    figures["macro_average_precision"] = _macro(per_label, "average_precision", 0 if convention == "sklearn" else None)
+    counted = list(compress(per_label, ~one_sided))
+    figures["macro_auc"] = _macro(counted, "auc", None)
+    figures["macro_average_precision"] = _macro(counted, "average_precision", 0 if convention == "sklearn" else None)
     if predictions is not None:
         figures |= _decision_metrics(predictions, Y, per_label)
-        figures["macro_f1"] = _macro(per_label, "f1", {"sklearn": 0, "mulan": 1}.get(convention))
-    return figures, per_label, n_ranked
+        figures["macro_f1"] = _macro(counted, "f1", {"sklearn": 0, "mulan": 1}.get(convention))
+    for own in compress(per_label, one_sided):
+        own |= dict.fromkeys(own.keys() & {"average_precision", "precision", "f1"})
+    return dict.fromkeys(METRICS) if lacks_negatives(Y, axis=None) else figures, per_label, n_ranked
 
 
 def _ratio(part: float, whole: float) -> float | None:

@@ -33,9 +33,9 @@ def ranking_metrics(scores: Array, Y: Array, convention: str) -> tuple[dict[str,
     """
     blocks = [_row_figures(scores[rows], Y[rows], convention == "mulan") for rows in row_blocks(*Y.shape, cells=2**16)]
     rows = RowFigures(*map(np.concatenate, zip(*blocks, strict=True)))
-    has_positive, n_known = rows.n_positive > 0, rows.n_positive + rows.n_negative
-    counted = has_positive & (rows.n_negative > 0) if convention == "paper" else n_known > 0
-    precise = has_positive if convention == "mulan" else counted
+    has_positive = rows.n_positive > 0
+    counted = has_positive & (rows.n_negative > 0) if convention == "paper" else ~lacks_negatives(Y, axis=1)
+    precise = has_positive & counted if convention == "mulan" else counted
     precision = np.where(has_positive, rows.precision / np.maximum(rows.n_positive, 1), 1)
     coverage = rows.depth if convention == "sklearn" else np.maximum(rows.depth - 1, 0)
     figures = {
@@ -46,6 +46,11 @@ def ranking_metrics(scores: Array, Y: Array, convention: str) -> tuple[dict[str,
         "coverage_normalised": coverage[counted] / Y.shape[1],
     }
     return {name: float(values.mean()) if len(values) else None for name, values in figures.items()}, int(precise.sum())
+
+
+def lacks_negatives(Y: Array, axis: int | None) -> Array:
+    """Whether something is unknown and nothing is known to be absent."""
+    return np.asarray(Y.min(axis=axis, initial=1) == 0)
 
 
 def _row_figures(scores: Array, Y: Array, later_first: bool) -> RowFigures:

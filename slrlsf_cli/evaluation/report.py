@@ -1,20 +1,30 @@
 """Evaluation of a result against true labels, on the entries where that is fair."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
 from ..data.dataset import Dataset, label_order
+from ..data.groups import row_groups
+from ..data.kinds import decide_schema
 from ..errors import InputError, require_choice
 from ..model.model import Model
-from ..model.prediction import Predictions, check_rule, decide, predict, require_finite
+from ..model.prediction import Predictions, check_rule, decide, predict, require_finite, with_best
 from ..model.provenance import Origin, require_same_rows, rows_by_id
 from ..monitor import SILENT, Monitor
 from ..training.soft_labels import SoftLabels
-from .metrics import Figures, measure
+from ..training.truth import read_truth
+from . import noise
+from .metrics import METRICS, Figures, measure
 from .ranking import CONVENTIONS
+
+Result = Model | Predictions | SoftLabels
+
+BASELINE_METRICS = ("average_precision", "macro_average_precision", "micro_f1")
+"""The order of a row's labels, the order of a label's rows, and the decisions."""
 
 
 @dataclass(frozen=True)
@@ -29,70 +39,153 @@ class Report:
     hidden_only: bool
     on_training_rows: bool | None
     rows_seen_in_training: int | None
+    blanks: str = "none"
+    """What the empty cells of the true labels were taken for."""
+    blanks_scored_as_absent: int = 0
+    blanks_skipped: int = 0
+    intervals: dict[str, tuple[float, float] | None] | None = None
+    baseline: dict[str, noise.Comparison] | None = None
 
     def as_json(self, per_label: bool = False) -> dict[str, Any]:
-        facts = {name: value for name, value in vars(self).items() if name not in ("metrics", "per_label")}
+        apart = ("metrics", "per_label", "intervals", "baseline")
+        facts = {name: value for name, value in vars(self).items() if name not in apart}
         facts["rows_skipped"] = self.rows - self.rows_ranked
+        if self.intervals:
+            facts["intervals"] = self.intervals
+        if self.baseline:
+            facts["baseline"] = {name: own._asdict() for name, own in self.baseline.items()}
         return self.metrics | facts | ({"per_label": self.per_label} if per_label else {})
 
 
+class _Scored(NamedTuple):
+    """A result beside the entries that it is judged on."""
+
+    labels: Sequence[str]
+    scores: Array
+    decisions: Array | None
+    Y: Array
+
+    def figures(self, convention: str, rows: Array | slice = slice(None)) -> Figures:
+        decisions = None if self.decisions is None else self.decisions[rows]
+        return measure(self.scores[rows], decisions, self.Y[rows], convention)[0]
+
+    def only(self, labels: Sequence[str]) -> "_Scored":
+        columns = label_order(self.labels, labels, "the result, unlike its baseline")
+        decisions = None if self.decisions is None else self.decisions[:, columns]
+        return _Scored(labels, self.scores[:, columns], decisions, self.Y[:, columns])
+
+
 def evaluate(
-    result: Model | Predictions | SoftLabels,
+    result: Result,
     data: Dataset,
     *,
     convention: str = "paper",
     hidden_in: Dataset | None = None,
     threshold: float | str | None = None,
     top_k: int | None = None,
+    at_least: int | None = None,
+    unknown_as: str = "auto",
+    intervals: bool = False,
+    baseline: Result | None = None,
+    baseline_metrics: Sequence[str] = BASELINE_METRICS,
     monitor: Monitor = SILENT,
 ) -> Report:
-    """Compare a result with the data's known labels.
+    """Compare a result with the data's labels, whose empty cells mean what the data shows or `unknown_as` says.
 
     Soft labels are scored only where the label was unknown when they were made. For other results, `hidden_in` names
-    the masked data whose unknown entries are to be scored. `threshold` or `top_k` replaces the result's decisions.
+    the masked data whose unknown entries are to be scored. `threshold` or `top_k` replaces the result's decisions, and
+    `at_least` adds to them. A `baseline` is scored in the same way, on the labels that it has.
     """
     require_choice("`convention`", convention, CONVENTIONS)
-    check_rule(threshold, top_k)
-    scored, known = _as_predictions(result, data, monitor)
-    labels = scored.labels or data.labels
-    if scored.scores.shape[1] != len(labels):
-        raise InputError(
-            f"{data.source}: has {len(labels)} labels, but the scores have {scored.scores.shape[1]} columns; "
-            "give a column for each label, in the file's order"
-        )
-    Y = data.Y[:, label_order(data.labels, labels, data.source)]
-    if hidden_in is not None:
-        names = tuple(name for name in data.features.names if name in hidden_in.features.position)
-        origin = Origin.of(data.features.select(names))
-        require_same_rows(origin, None, len(Y), hidden_in, f"labels of {data.source}")
-        Y = Y * (hidden_in.label_columns(labels) == 0)
-    if known is not None:
-        Y = Y * ~known
-    hidden_only = hidden_in is not None or known is not None
-    if not Y.any():
-        cause = "no entry that was hidden is known here" if hidden_only else "none of its labels is known"
+    for name in baseline_metrics:
+        require_choice("`baseline_metrics`", name, METRICS)
+    check_rule(threshold, top_k, at_least)
+    data = data.without_fills(monitor)
+    found, known = _as_predictions(result, data, monitor)
+    labels = _labels(found, data)
+    columns = label_order(data.labels, labels, data.source)
+    judged = _judged_entries(data, labels, hidden_in, known)
+    truth = read_truth(data, unknown_as)
+    Y = truth.Y[:, columns] * judged
+    if not (Y if unknown_as == "absent" else data.Y[:, columns] * judged).any():
+        cause = "none of its labels is known" if judged is True else "no entry that was hidden is known here"
         raise InputError(f"{data.source}: nothing to score, since {cause}; evaluate against the unmasked file")
 
-    predictions = scored.predictions
-    if threshold is not None or top_k is not None:
-        predictions = decide(scored.scores, threshold or 0.0, top_k)
-    metrics, per_label, n_ranked = measure(scored.scores, predictions, Y, convention)
-    return Report(
+    def decided(own: Predictions) -> Array | None:
+        by_rule = threshold is not None or top_k is not None
+        decisions = decide(own.scores, threshold or 0.0, top_k) if by_rule else own.predictions
+        return with_best(decisions, own.scores, at_least)
+
+    scored = _Scored(labels, found.scores, decided(found), Y)
+    metrics, per_label, n_ranked = measure(scored.scores, scored.decisions, Y, convention)
+    empty = (data.Y[:, columns] == 0) & judged
+    report = Report(
         metrics,
         dict(zip(labels, per_label, strict=True)),
         convention,
         data.n_rows,
         n_ranked,
         int(np.count_nonzero(Y)),
-        hidden_only,
-        scored.on_training_rows,
-        scored.rows_seen,
+        judged is not True,
+        found.on_training_rows,
+        found.rows_seen,
+        truth.blanks,
+        int(np.count_nonzero(Y[empty])),
+        int(np.count_nonzero(Y[empty] == 0)),
     )
+    if intervals:
+        report = replace(report, intervals=noise.intervals(metrics, _replicates(scored, data, convention)))
+    if baseline is not None:
+        rival, also_known = _as_predictions(baseline, data, SILENT)
+        if rival.on_training_rows or (found.on_training_rows and known is None):
+            raise InputError(f"{data.source}: one of the two was trained on these rows; compare them on other rows")
+        own = scored.only(_labels(rival, data))
+        own = own if also_known is None else own._replace(Y=own.Y * ~also_known)
+        other = own._replace(scores=rival.scores, decisions=decided(rival))
+        report = replace(report, baseline=_compared(own, other, data, convention, baseline_metrics))
+    return report
 
 
-def _as_predictions(
-    result: Model | Predictions | SoftLabels, data: Dataset, monitor: Monitor
-) -> tuple[Predictions, Array | None]:
+def _labels(found: Predictions, data: Dataset) -> Sequence[str]:
+    labels = found.labels or data.labels
+    if found.scores.shape[1] != len(labels):
+        raise InputError(
+            f"{data.source}: has {len(labels)} labels, but the scores have {found.scores.shape[1]} columns; "
+            "give a column for each label, in the file's order"
+        )
+    return labels
+
+
+def _judged_entries(data: Dataset, labels: Sequence[str], hidden_in: Dataset | None, known: Array | None) -> Any:
+    """A mask, or True for all."""
+    judged: Any = True if known is None else ~known
+    if hidden_in is not None:
+        names = tuple(name for name in data.features.names if name in hidden_in.features.position)
+        origin = Origin.of(data.features.select(names))
+        require_same_rows(origin, None, data.n_rows, hidden_in, f"labels of {data.source}")
+        judged = judged & (hidden_in.without_fills().label_columns(labels) == 0)
+    return judged
+
+
+def _replicates(scored: _Scored, data: Dataset, convention: str) -> dict[str, Array]:
+    groups, rows = row_groups(data, decide_schema(data)), np.flatnonzero(scored.Y.any(axis=1))
+    jackknife = noise.Jackknife(rows if groups is None else groups[rows], data.source)
+    return jackknife.replicates(lambda kept: scored.figures(convention, rows[kept]))
+
+
+def _compared(
+    own: _Scored, other: _Scored, data: Dataset, convention: str, metrics: Sequence[str]
+) -> dict[str, noise.Comparison]:
+    figures = own.figures(convention), other.figures(convention)
+    found = noise.comparisons(
+        figures, (_replicates(own, data, convention), _replicates(other, data, convention)), metrics
+    )
+    if not found:
+        raise InputError(f"{data.source}: no metric of `baseline_metrics` is defined for both results")
+    return found
+
+
+def _as_predictions(result: Result, data: Dataset, monitor: Monitor) -> tuple[Predictions, Array | None]:
     """The result's scores, and the entries that it already knew."""
     if isinstance(result, Model):
         return predict(result, data, monitor=monitor), None

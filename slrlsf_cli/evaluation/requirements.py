@@ -33,5 +33,10 @@ class Requirement(NamedTuple):
         value = figures[self.metric]
         return value is not None and _COMPARISONS[self.comparison](value, self.bound)
 
+    def failure(self, figures: Figures) -> str | None:
+        value = figures[self.metric]
+        shown = "undefined" if value is None else format(value, ".6g")
+        return None if self.holds(figures) else f"{self} is not met: it is {shown}"
+
     def __str__(self) -> str:
         return f"{self.metric}{self.comparison}{self.bound:g}"

@@ -82,7 +82,8 @@ def judge(study: Study, run: Run, folder: PathLike) -> Outcome:
             raise InputError(f"{folder}: needs exactly one of {own}.npy, .mat and .csv, but has {len(found)}")
         scores = load(found[0])
         assert isinstance(scores, Predictions)
-        metrics = evaluate(scores, study.sides(run)[1], convention=study.protocol.convention).metrics
+        test = study.sides(run)[1]
+        metrics = evaluate(scores, test, convention=study.protocol.convention, unknown_as="unknown").metrics
         return Outcome(run, {**metrics, "scores_digest": f"d{digest(scores.scores)[:16]}"})
     except InputError as error:
         return Outcome(run, {}, str(error))

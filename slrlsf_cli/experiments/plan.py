@@ -24,6 +24,7 @@ from ..evaluation.ranking import CONVENTIONS
 from ..methods import method_named
 from ..monitor import SILENT, Monitor
 from ..settings import Settings
+from ..training.truth import read_truth
 from .penalties import Penalties
 
 
@@ -42,6 +43,8 @@ class Subject(NamedTuple):
     data: Dataset
     fold_of: Array
     digest: str
+    truth: Array
+    """The labels as the test rows are scored."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,9 @@ class Protocol:
     settings: Settings = field(default_factory=Settings)
 
     def sides(self, subject: Subject, run: Run) -> tuple[Dataset, Dataset]:
-        """The masked training rows and the untouched test rows. Each fold has its own mask."""
+        """The masked training rows and the test rows with their true labels. Each fold has its own mask."""
         train, test = divide(subject.data, subject.fold_of == run.fold)
+        test = replace(test, Y=subject.truth[subject.fold_of == run.fold])
         seed = int(np.random.SeedSequence([self.settings.seed, run.fold]).generate_state(1)[0])
         return mask(train, run.missing_rate, scheme=self.scheme, seed=seed), test
 
@@ -98,6 +102,8 @@ class Study:
         require_choice("`convention`", self.protocol.convention, CONVENTIONS)
         for rate in self.rates:
             check_masking(rate, self.protocol.scheme)
+        if self.protocol.scheme == "single" and len(self.rates) > 1:
+            raise InputError("`scheme='single'` keeps one tick a row whatever the `rate`; leave that out")
         used = {name for method in self.methods for name in method_named(method).penalties}
         for name, values in self.penalties.items():
             if name not in used:
@@ -111,13 +117,17 @@ class Study:
 
     def _subject(self, given: Dataset) -> Subject:
         settings = self.protocol.settings
-        data = with_choices(given, settings.ignore, settings.keep)
+        data = with_choices(given.without_fills(self.monitor), settings.ignore, settings.keep)
         schema = decide_schema(data, self.monitor)
         groups = row_groups(data, schema, self.monitor)
         fold_of = fold_numbers(data, self.protocol.folds, settings.seed, groups)
         unused = [name for name in schema.left_out if name not in settings.ignore]
         numbers_left_out = [name for name in unused if data.features.attribute(name).kind == "numeric"]
-        return Subject(settled(data, schema), fold_of, _digest(data, groups, numbers_left_out))
+        data = settled(data, schema)
+        truth = read_truth(data, settings.unknown_as)
+        if n_absent := np.count_nonzero(truth.Y != data.Y):
+            self.monitor.note(f"{data.source}: {n_absent:,} empty cells are scored as absent ({truth.blanks})")
+        return Subject(data, fold_of, _digest(replace(data, Y=truth.Y), groups, numbers_left_out), truth.Y)
 
     def sides(self, run: Run) -> tuple[Dataset, Dataset]:
         return self.protocol.sides(self.subjects[run.dataset], run)

@@ -52,7 +52,7 @@ def perform(run: Run, subject: Subject, protocol: Protocol) -> Outcome:
         start = time.perf_counter()
         model = train(training, jobs=1, monitor=notebook, **vars(settings))
         seconds, summary = round(time.perf_counter() - start, 3), model.summary
-        metrics = evaluate(model, test, convention=protocol.convention).metrics
+        metrics = evaluate(model, test, convention=protocol.convention, unknown_as="unknown").metrics
         facts = {"iterations": summary.iterations, "converged": int(summary.converged), "seconds": seconds}
         return Outcome(run, {**metrics, **summary.penalties, **facts}, notes=tuple(notebook.notes))
     except Exception as error:  # Whatever it is, the other runs must go on.

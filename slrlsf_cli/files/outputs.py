@@ -14,48 +14,76 @@ from ..formats.paths import output_format
 from ..formats.streams import PathLike, is_stream, writing
 from ..model.model import Model
 from ..model.prediction import Predictions, require_finite
-from ..training.review import Suspect
+from ..monitor import SILENT, Monitor
+from ..review.suggestions import Suggestions
+from ..review.suspects import Suspect
 from ..training.soft_labels import SoftLabels
 
 FORMATS_OF: dict[type, tuple[str, ...]] = {
     Dataset: registry.WRITTEN,
     Model: ("npz",),
-    SoftLabels: ("npz", "arff"),
+    SoftLabels: ("npz", "arff", "csv", "tsv"),
     Predictions: ("npz", "arff", "csv", "tsv"),
+    Suggestions: ("csv", "tsv"),
 }
 
 
-def save(item: Dataset | Artifact, path: PathLike, *, format: str | None = None, data: Dataset | None = None) -> None:
-    """Write a data set (ARFF, CSV, TSV, `.mat`, LIBSVM) or an artifact (NPZ), whole or not at all.
+def save(
+    item: Dataset | Artifact | Suggestions,
+    path: PathLike,
+    *,
+    format: str | None = None,
+    data: Dataset | None = None,
+    as_tags: bool = False,
+    monitor: Monitor = SILENT,
+) -> None:
+    """Write a data set (ARFF, CSV, TSV, `.mat`, LIBSVM), an artifact (NPZ) or suggestions (CSV), whole or not at all.
 
-    Soft labels and predictions can also go to ARFF, and predictions to CSV, beside the rows of their `data`. A CSV
-    carries the attributes that the model did not use.
+    Soft labels and predictions can also go to ARFF or CSV. These and suggestions need the rows of their `data`. With
+    `as_tags`, a CSV of predictions has one column of tags.
     """
-    format = output_format(path, format, FORMATS_OF[type(item)])
-    if isinstance(item, Dataset):
-        own = registry.FORMATS[format]
-        with _writing(path, item.labels if own.xml else (), ordered=format == "libsvm") as file:
-            registry.function(str(own.writer))(item, file)
-        return
-    if not isinstance(item, Model):
+    format = output_format(path, format, ("csv", "tsv") if as_tags else FORMATS_OF[type(item)])
+    if as_tags and not isinstance(item, Predictions):
+        raise InputError("`as_tags` is for predictions")
+    if isinstance(item, SoftLabels | Predictions):
         require_finite(item.R if isinstance(item, SoftLabels) else item.scores, "scores")
-    if format == "npz" or isinstance(item, Model):
+    if isinstance(item, Dataset):
+        _save_data(item, path, registry.FORMATS[format], monitor)
+    elif isinstance(item, Model) or (format == "npz" and not isinstance(item, Suggestions)):
         with writing(path) as file:
             write_npz(item, file)
-    elif data is None or item.labels is None:
+    elif data is None or (isinstance(item, Predictions) and item.labels is None):
         raise InputError(f"{os.fspath(path)}: named scores and their `data` are needed to write {format}")
-    elif format == "arff" or isinstance(item, SoftLabels):
-        with _writing(path, item.labels) as file:
+    elif format == "arff" and not isinstance(item, Suggestions):
+        with _writing(path, item.labels or ()) as file:
             arff_scores.write_scores(item, data, file)
     else:
-        from ..artifacts.csv_scores import write_predictions
-
         with writing(path) as file:
-            write_predictions(item, data, file, "\t" if format == "tsv" else ",")
+            _write_sheet(item, data, file, "\t" if format == "tsv" else ",", as_tags)
+
+
+def _save_data(data: Dataset, path: PathLike, format: registry.Format, monitor: Monitor) -> None:
+    with _writing(path, data.labels if format.xml else (), ordered=format.name == "libsvm") as file:
+        registry.function(str(format.writer))(data, file)
+    if data.filled is not None and data.filled.any() and not format.marks_fills:
+        monitor.note(f"{format.name} cannot mark the filled cells; train and evaluate on the file without them")
+
+
+def _write_sheet(
+    item: SoftLabels | Predictions | Suggestions, data: Dataset, file: IO[bytes], delimiter: str, as_tags: bool
+) -> None:
+    from ..artifacts import csv_scores, worklists
+
+    if isinstance(item, Predictions):
+        csv_scores.write_predictions(item, data, file, delimiter, as_tags)
+    elif isinstance(item, SoftLabels):
+        worklists.write_long(item, data, file, delimiter)
+    else:
+        worklists.write_suggestions(item, data, file, delimiter)
 
 
 def save_suspects(suspects: Sequence[Suspect], data: Dataset, path: PathLike) -> None:
-    from ..artifacts.csv_scores import write_suspects
+    from ..artifacts.worklists import write_suspects
 
     with writing(path) as file:
         write_suspects(suspects, data, file)

@@ -76,7 +76,7 @@ def named_by_position(sheet: Sheet, request: Request) -> Sheet:
     """A file without a header has the schema's columns, or those less the labels, or just its features."""
     if sheet.headers or not (schema := request.schema):
         return sheet
-    every = [name for name in schema.by_name if name not in schema.added_names]
+    every = [name for name in schema.by_name if name not in schema.spelling.added_names]
     labels = set(schema.names("label", "tags"))
     dropped: list[set[str]] = [set(), labels, {*labels, *schema.left_out}]
     layouts = [[name for name in every if name not in names] for names in dropped]

@@ -42,7 +42,7 @@ def _left_out(
     columns: dict[str, Entries], n_rows: int, schema: Schema, request: Request, source: str
 ) -> dict[str, Entries]:
     """An object may leave out a key that has no value, and whether another row has that key must not matter."""
-    wanted = [name for name in schema.feature_names if name not in schema.added_names]
+    wanted = [name for name in schema.feature_names if name not in schema.spelling.added_names]
     found = matched(wanted, columns)
     lacking = [name for name in wanted if name not in found]
     keys = set(map(_key_of, wanted))

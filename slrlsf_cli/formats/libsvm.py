@@ -87,7 +87,7 @@ def _features(source: Source, rows: list[str], sizes: _Sizes | None, request: Re
     if sizes and max(own, default=0) >= max(sizes.features, 1):
         raise InputError(f"{source.name}: uses feature {max(own)}, but its header has {sizes.features}, counted from 0")
     if schema := request.schema:
-        names = (name for name in schema.by_name if name not in schema.added_names)
+        names = (name for name in schema.by_name if name not in schema.spelling.added_names)
         own += [int(match[1]) for match in map(_FEATURE.fullmatch, names) if match]
     first = 0 if sizes or 0 in own else 1
     last = max([*own, (sizes.features if sizes else request.options.n_features or 0) + first - 1])

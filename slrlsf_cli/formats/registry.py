@@ -23,12 +23,22 @@ class Format(NamedTuple):
     binary: bool = False
     xml: bool = False
     """Whether a written file gets a MULAN XML."""
+    marks_fills: bool = False
 
 
 FORMATS = {
     own.name: own
     for own in (
-        Format("arff", ("arff",), "arff.reader:read", "arff.writer:write", ("ignore_weights",), rb"\s*[%@]", xml=True),
+        Format(
+            "arff",
+            ("arff",),
+            "arff.reader:read",
+            "arff.writer:write",
+            ("ignore_weights",),
+            rb"\s*[%@]",
+            xml=True,
+            marks_fills=True,
+        ),
         Format("csv", ("csv",), "csv.reader:read", "csv.writer:write_csv", _TEXT_GRID),
         Format("tsv", ("tsv", "tab"), "csv.reader:read", "csv.writer:write_tsv", _TEXT_GRID),
         Format(
@@ -49,6 +59,7 @@ FORMATS = {
             ("part", "orientation", "zero", "data_variable", "target_variable"),
             rb"MATLAB \d",
             binary=True,
+            marks_fills=True,
         ),
         Format(
             "libsvm",

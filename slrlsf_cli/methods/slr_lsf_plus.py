@@ -44,19 +44,20 @@ def _tune(task: Task, need: Need) -> Tuning:
 
 def _recover(task: Task, tuning: Tuning) -> Array:
     if task.ticks:
-        return _recover_ticks(task, tuning)
+        logits = logits_among_ticks(task, tuning) + task.ticks.evidence
+        return task.floats(np.where(task.recorded, task.Y, np.tanh(logits / 2)))
     if task.Y.all():
         return task.floats(task.Y)
     first = _problem(task.loosened(), _known_loss(task)).weights(tuning.penalties, tuning.start)
     return recover_entries(task, task.design.forward(first.theta), tuning.held_out)
 
 
-def _recover_ticks(task: Task, tuning: Tuning) -> Array:
+def logits_among_ticks(task: Task, tuning: Tuning) -> Array:
+    """Of every cell, from its features and the rest of its row, before the cell itself is seen."""
     assert task.ticks
     scores = task.scores_of_every_row(tuning)
     calibration = calibrate(scores, task.ticks, task.settings.seed)
-    logits = calibration.logits(scores) + task.ticks.evidence + links_among_ticks(task, scores, calibration)
-    return task.floats(np.where(task.recorded, task.Y, np.tanh(logits / 2)))
+    return np.asarray(calibration.logits(scores) + links_among_ticks(task, scores, calibration))
 
 
 def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:

@@ -68,14 +68,15 @@ def predict(
     *,
     threshold: float | str | None = None,
     top_k: int | None = None,
+    at_least: int | None = None,
     monitor: Monitor = SILENT,
 ) -> Predictions:
     """Score each row, as the model's schema reads it. The data's labels are never used.
 
     A label is predicted above the model's threshold, or above `threshold` (a number or "half-range"), or if it is
-    among its row's `top_k`.
+    among its row's `top_k`. With `at_least`, each row also gets that many of its best labels.
     """
-    check_rule(threshold, top_k)
+    check_rule(threshold, top_k, at_least)
     table = conform(data, model.schema)
     names, expected = [*data.features.names, *data.labels], [*model.schema.by_name, *model.labels]
     known = set(matched(expected, names).values() if data.features.sheet else expected)
@@ -86,7 +87,9 @@ def predict(
     decisions = decide(scores, model.threshold if threshold is None else threshold, top_k)
     rows_seen, on_training_rows = _overlap(hashes, model.row_hashes)
     origin = Origin.of(table, hashes)
-    return Predictions(model.labels, scores, decisions, origin, rows_seen, on_training_rows, model.schema)
+    return Predictions(
+        model.labels, scores, with_best(decisions, scores, at_least), origin, rows_seen, on_training_rows, model.schema
+    )
 
 
 def linear_scores(model: Model, table: Table, monitor: Monitor = SILENT) -> Array:
@@ -113,11 +116,12 @@ def linked(model: Model, linear: Array) -> Array:
     return linear
 
 
-def check_rule(threshold: float | str | None, top_k: int | None) -> None:
+def check_rule(threshold: float | str | None, top_k: int | None, at_least: int | None) -> None:
     if threshold is not None and top_k is not None:
         raise InputError("`threshold` and `top_k` are two rules for one decision; give one")
-    if top_k is not None and top_k < 1:
-        raise InputError(f"`top_k` must be at least 1, not {top_k}")
+    for name, count in (("`top_k`", top_k), ("`at_least`", at_least)):
+        if count is not None and count < 1:
+            raise InputError(f"{name} must be at least 1, not {count}")
     if threshold not in (None, "half-range") and (isinstance(threshold, str) or not math.isfinite(threshold or 0)):
         raise InputError(f"`threshold` must be a number or half-range, not {threshold}; for f1, give it to train")
 
@@ -133,6 +137,14 @@ def decide(scores: Array, threshold: Array | float | str, top_k: int | None = No
         return thresholds.top_k(scores, top_k).view(np.int8)
     cut = thresholds.half_range(scores) if isinstance(threshold, str) else threshold
     return np.asarray(scores > cut).view(np.int8)
+
+
+def with_best(decisions: Array | None, scores: Array, at_least: int | None) -> Array | None:
+    """The decisions, and each row's `at_least` best labels."""
+    if at_least is None:
+        return decisions
+    best = thresholds.top_k(scores, at_least).view(np.int8)
+    return best if decisions is None else best | decisions
 
 
 def _overlap(hashes: Array, training: Array) -> tuple[int, bool]:

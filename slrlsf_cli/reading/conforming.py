@@ -24,7 +24,7 @@ def conform(data: Dataset, schema: Schema) -> Table:
     if table.sheet and data.read_through != schema:
         table = _read_again(table, table.sheet, schema)
     if lacking := [name for name in schema.feature_names if name not in table.position]:
-        from_matrix = all(name in schema.added_names for name in lacking)
+        from_matrix = all(name in schema.spelling.added_names for name in lacking)
         remedy = "training had them from `features`, so pass that here too" if from_matrix else "they go by name"
         raise InputError(f"{table.source}: lacks the features {listed(lacking)}; {remedy}")
     table = table.select(schema.feature_names)

@@ -72,13 +72,15 @@ class LabelCells:
         return np.ascontiguousarray(Y.T)
 
     def retyped(self, sheet: Sheet, names: Sequence[str], Y: Array) -> list[Entries]:
-        """The columns with these labels. A changed cell is spelled as most of its kind are, in its column first."""
+        """The columns with these labels. A changed cell is spelled as most of its kind in its column are."""
         columns = [sheet.entries(name).distinct() for name in names]
         counts = [Counter(dict(zip(texts, np.bincount(codes).tolist(), strict=True))) for texts, codes in columns]
         fallback = {1: "1", -1: "0", 0: "?" if self._empty == "absent" else ""}
-        if self.sign("0") == 0:
+        elsewhere = self._usual(sum(counts, Counter()))
+        # Beside a -1, or where 0 means unknown, a 0 would be misread.
+        if self.sign("0") == 0 or self.meaning(elsewhere.get(-1, "0")) == "minus one":
             fallback[-1] = "-1"
-        fallback |= self._usual(sum(counts, Counter()))
+        fallback |= {sign: text for sign, text in elsewhere.items() if sign >= 0}
         retyped = []
         for (texts, codes), own, signs in zip(columns, counts, Y.T, strict=True):
             usual = fallback | self._usual(own)

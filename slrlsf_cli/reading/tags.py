@@ -18,7 +18,7 @@ from ..data.texts import by_folded, folded, unprotect, usual_spellings
 from ..errors import InputError, listed, quoted
 from .numbers import UNKNOWN_WORDS
 
-_SEPARATORS = (";", "|", ",", "\n")
+SEPARATORS = (";", "|", ",", "\n")
 _ESCAPES = {"\\n": "\n", "\\t": "\t", "tab": "\t", "newline": "\n"}
 _NO_CELL = UNKNOWN_WORDS - {"unknown"}
 _NO_TAGS = {"-", "–", "—", "none"}
@@ -41,6 +41,13 @@ class Tags(NamedTuple):
     separator: str | None
     others: list[str]
     """The tags that are not among the labels that were asked for."""
+    typed: list[list[str]]
+    """The tags of each distinct cell."""
+    codes: Array
+    """Which of those each row has."""
+
+    def of_row(self, row: int) -> list[str]:
+        return self.typed[self.codes[row]]
 
 
 def read_tags(
@@ -95,7 +102,7 @@ def read_tags(
     for pattern, own in zip(patterns, tags, strict=True):
         pattern[[column_of[tag] for tag in own]] = 1
     others = sorted({spelled[tag] for tag, column in column_of.items() if column < 0})
-    return Tags(labels, patterns[:, :-1][codes], found, others)
+    return Tags(labels, patterns[:, :-1][codes], found, others, tags, codes)
 
 
 def _cell(text: str) -> list[str] | str | None:
@@ -144,11 +151,11 @@ def _separator(cells: Collection[str], earlier: str | None, known: Collection[st
     """That of an earlier file, unless it leaves another one inside a tag. Otherwise the only one that occurs."""
     cells = [cell for cell in cells if folded(cell) not in known]
     unknown = [tag for cell in cells for tag in _pieces(cell, earlier) if folded(tag) not in known]
-    if earlier and not any(mark in tag for tag in unknown for mark in _SEPARATORS):
+    if earlier and not any(mark in tag for tag in unknown for mark in SEPARATORS):
         return earlier
     # A line break beside another separator is only white space.
     cells = [re.sub(r"\s*([;|,])\s*", r"\1", cell) for cell in cells]
-    if len(found := [mark for mark in _SEPARATORS if any(mark in cell for cell in cells)]) > 1:
+    if len(found := [mark for mark in SEPARATORS if any(mark in cell for cell in cells)]) > 1:
         raise InputError(f"{where} holds each of {listed(found)}; say which divides the tags with `tag_separator`")
     return found[0] if found else None
 

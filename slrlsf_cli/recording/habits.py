@@ -157,8 +157,10 @@ def _recorded_in_blocks(Y: Array, weights: Array, columns: Array, seed: int) -> 
 
     Such are the results of one assay, run on a few samples.
     """
+    if not len(columns):
+        return np.zeros(0)
     rng = np.random.default_rng(seed)
-    rows = rng.permutation(np.flatnonzero((weights > 0.5) & Y.any(axis=1)))[:_MOST_ROWS] if len(columns) else []
+    rows = rng.permutation(np.flatnonzero((weights > 0.5) & Y.any(axis=1)))[:_MOST_ROWS]
     if not len(rows):
         return np.zeros(len(columns))
     partners = rng.permutation(Y.shape[1])[:_MOST_PARTNERS]

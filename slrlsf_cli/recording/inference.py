@@ -69,7 +69,7 @@ class _TickedSheet:
         self._ones, self._zeros = ordinary @ (self._Y > 0) / n_rows, ordinary @ (self._Y < 0) / n_rows
         self._b = np.minimum(self._zeros / np.maximum(1 - self._ones, 1e-9), 0.99)
         nothing_else = np.prod(np.maximum(1 - ordinary @ (others != 0) / n_rows, 0)) * np.prod(1 - self._b)
-        self._otherwise_empty = ~Y.any(axis=1) * max(nothing_else, 1e-12)
+        self._otherwise_empty = np.where(Y.any(axis=1), 0.0, max(nothing_else, 1e-12))
         self._other_labels = float(((others > 0).sum(axis=0) / np.count_nonzero(others, axis=0)).sum())
         # What holds of a row's labels as a whole can be told only if all its columns are ticks.
         self._whole_rows = float(ramp(ticked.mean(), 0.8, 1))
@@ -77,7 +77,7 @@ class _TickedSheet:
 
         self._first = self._scores(np.full(self._Y.shape, -SURE, np.float32))
         self._telling = float(ramp(_gain(self._first, self._Y > 0), *_TELLING_GAIN))
-        self._open = open_cells(self._Y, self._first, reviewed, ~others.any(axis=1))
+        self._open = open_cells(self._Y, self._first, reviewed, np.count_nonzero(others, axis=1) == 0)
         if (self._open < 1).any():
             self._first = self._scores(np.log(1 - self._open + np.exp(-SURE)))
 

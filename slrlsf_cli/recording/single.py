@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Array
 from ..numerics.losses import sigmoid
 from ..numerics.rowwise import chances
-from .ticks import ALWAYS
 from .weights import ramp
 
 _COUNTS = (1.02, 1.12, 1.25, 1.45, 1.7, 2.0, 2.5, 3.2)
@@ -24,7 +23,7 @@ def one_tick_weight(Y: Array, ordinary: Array) -> float:
     n_ticked, n_several = ordinary @ (ticks > 0), ordinary @ (ticks > 1)
     shares = ordinary @ (Y > 0) / max(ordinary.sum(), 1)
     by_chance = ordinary.sum() * (shares.sum() ** 2 - shares @ shares) / 2
-    several_labels = ramp(np.count_nonzero(shares), 2, 3)
+    several_labels = ramp(int(np.count_nonzero(shares)), 2, 3)
     # With half of the ticks lost, a sheet that rarely has two labels a row looks much the same, but has empty rows.
     return float(several_labels * ramp(by_chance, 5, 20) * (1 - ramp(n_several / max(n_ticked, 1), 0.002, 0.02)))
 

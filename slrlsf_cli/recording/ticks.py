@@ -17,7 +17,7 @@ from ..numerics.rowwise import chances, kept_share, log_chance_of_none
 from .weights import belief
 
 ALWAYS = 0.998
-"""The share of rows without a label that is ruled out where every row has one. The rest allows for a few that do not."""
+"""The share of rows without a label that is ruled out where every row has one. The rest allows for exceptions."""
 LEAST_A = 0.05
 _BINS = 64
 _WIDEST = 16.0
@@ -50,7 +50,7 @@ class Cells(NamedTuple):
     reviewed: Array
     """For each row, the chance that it was reviewed."""
     otherwise_empty: Array
-    """For each row: 0 if it has any cell filled, or else the chance that a row that was looked at shows nothing else."""
+    """For each row: 0 if it has any cell filled, or else the chance that a row looked at shows nothing else."""
 
     def take(self, rows: Array) -> "Cells":
         return Cells(*(own[rows] for own in self))
@@ -114,7 +114,7 @@ def fit_ticking(cells: Cells, caution: float, may_rule_out: float, labels_per_ro
             continue
 
         def misfit(x: Array, at_least_one: float = at_least_one) -> float:
-            model = Ticking(*x, at_least_one)
+            model = Ticking._make([*x, at_least_one])
             prior = (_TOWARDS_NO_CHANGE + caution) * (1 - model.a) + _TOWARDS_NO_CHANGE * model.untouched
             return histograms.misfit(model, labels_per_row) + prior + (model.slope - 1) ** 2
 
@@ -127,8 +127,10 @@ def fit_ticking(cells: Cells, caution: float, may_rule_out: float, labels_per_ro
     mean = Ticking(*(weights @ np.array(models) / weights.sum()).tolist())
     if np.count_nonzero(weights) == 1:
         return mean
-    x, _ = _least(lambda x: histograms.misfit(Ticking(*x, *mean[2:]), labels_per_row), [mean[:2]], [(0.2, 5), (-8, 8)])
-    return Ticking(*x, *mean[2:])
+    x, _ = _least(
+        lambda x: histograms.misfit(Ticking._make([*x, *mean[2:]]), labels_per_row), [mean[:2]], [(0.2, 5), (-8, 8)]
+    )
+    return Ticking._make([*x, *mean[2:]])
 
 
 def _least(function: Callable[[Array], float], starts: list, bounds: list) -> tuple[list[float], float]:

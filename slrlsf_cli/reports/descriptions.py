@@ -14,6 +14,7 @@ from ..data.schema import Schema
 from ..errors import listed
 from ..model.model import Model
 from ..training.soft_labels import SoftLabels
+from ..training.truth import read_truth
 
 
 def describe(item: Dataset | Artifact, head: int = 0) -> dict[str, Any]:
@@ -63,6 +64,8 @@ def _describe_data(data: Dataset, head: int) -> dict[str, Any]:
         "cardinality": cardinality,
         "density": cardinality / max(1, len(data.labels)),
         "unknown_share": int(np.count_nonzero(data.Y == 0)) / max(1, data.Y.size),
+        "filled": None if data.filled is None else int(data.filled.sum()),
+        "blanks": read_truth(data).blanks,
         # The mean imbalance ratio of Charte et al. (2015), over labels that occur.
         "imbalance": float(np.mean(positives.max() / positives[positives > 0])) if positives.any() else None,
         "positives": dict(zip(data.labels, positives.tolist(), strict=True)),

@@ -19,8 +19,21 @@ def evaluation_tables(report: Report, source: str, per_label: bool) -> list[Text
     footer = f"{report.rows} rows, {report.rows_ranked} ranked; {entries}; {report.convention} convention"
     if report.rows_seen_in_training and not report.on_training_rows:
         footer += f"; {report.rows_seen_in_training} rows have the features of a training row"
-    rows = [(name, figure(value)) for name, value in report.metrics.items()]
-    tables = [TextTable(title, ("metric", "value"), rows, footer=footer)]
+    if report.blanks != "none":
+        footer += (
+            f". Empty cells: {report.blanks}. {report.blanks_scored_as_absent:,} count as absent, "
+            f"and {report.blanks_skipped:,} are skipped."
+        )
+    header, rows = ["metric", "value"], [[name, figure(value)] for name, value in report.metrics.items()]
+    if report.intervals:
+        header.append("95% interval")
+        rows = [[*row, " to ".join(map(figure, report.intervals[row[0]] or [None]))] for row in rows]
+    tables = [TextTable(title, header, rows, footer=footer)]
+    if report.baseline:
+        compared = [
+            (name, *map(figure, own[:3]), "WORSE" if own.worse else "no worse") for name, own in report.baseline.items()
+        ]
+        tables.append(TextTable("Against the baseline", ("metric", "value", "baseline", "noise", "verdict"), compared))
     if per_label:
         columns = list(next(iter(report.per_label.values())))
         by_label = [(label, *map(figure, figures.values())) for label, figures in report.per_label.items()]

@@ -52,7 +52,7 @@ def read_blanks(Y: Array, labels: Sequence[str], settings: Settings, task: Task 
         return Blanks(Y == 0, None, "absent, as was stated")
     if settings.unknown_as == "unknown":
         return Blanks(None, None, "unknown, as was stated")
-    ticks = find_ticks(Y, task and _features(task), count, settings.seed)
+    ticks = find_ticks(Y, _features(task) if task else None, count, settings.seed)
     if ticks is None:
         return Blanks(None, None, f"gaps at random, in {np.count_nonzero(Y == 0) / Y.size:.0%} of the cells")
     return Blanks(ticks.passed_over, ticks, _in_words(ticks, Y, labels, count))

@@ -113,7 +113,7 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
 
 
 def _with_blanks(task: Task, blanks: Blanks, data: Dataset) -> Task:
-    Y, never_known = blanks.decided(task.Y), ~task.Y.any(axis=0)
+    Y, never_known = blanks.decided(task.Y), np.count_nonzero(task.Y, axis=0) == 0
     if never_known.any():
         names = compress(sorted(data.labels), never_known)
         task.monitor.note(f"{data.source}: known in no row, so never predicted: {listed(names)}")

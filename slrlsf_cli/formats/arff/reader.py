@@ -11,10 +11,12 @@ from ...data.table import Table
 from ...errors import InputError
 from ...reading.request import Request
 from .. import mulan
+from ..fill_marks import with_marks
 from ..streams import Source
 from .header import Header, read_header
 from .hierarchy import with_hierarchy
 from .rows import RowReader
+from .syntax import FILLED_COMMENT, from_comments
 from .tokens import Tokens
 
 SCORES = "-scores"
@@ -37,7 +39,7 @@ def read(source: Source, request: Request) -> Dataset | ScoreTable:
         return ScoreTable(table, labels, header.comments)
     if request.labelling == "skipped":
         table, labels = table.without(labels), []
-    return Dataset.from_table(table, labels, how)
+    return with_marks(Dataset.from_table(table, labels, how), from_comments(FILLED_COMMENT, header.comments))
 
 
 def read_table(source: Source, request: Request) -> tuple[Table, Header]:

@@ -1,6 +1,10 @@
 """Quoting and unquoting of names and values."""
 
 import re
+from collections.abc import Iterable
+
+FILLED_COMMENT = " slrlsf_filled "
+_COMMENT_WIDTH = 4000
 
 QUOTED = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 BARE = r"""[^ \t\n,{}%'"][^ \t\n,{}%]*+"""
@@ -29,3 +33,12 @@ def quote(text: str) -> str:
     if word == text and (text in ("", "?") or "{" in text or "}" in text or not text.isprintable()):
         return f"'{text}'"
     return word
+
+
+def as_comments(prefix: str, text: str) -> list[str]:
+    """A long text, in lines that other programs can still read."""
+    return [prefix + text[start : start + _COMMENT_WIDTH] for start in range(0, len(text), _COMMENT_WIDTH)]
+
+
+def from_comments(prefix: str, comments: Iterable[str]) -> str:
+    return "".join(comment.removeprefix(prefix) for comment in comments if comment.startswith(prefix))

@@ -7,12 +7,14 @@ from typing import IO
 from ...arrays import row_blocks
 from ...data.dataset import Dataset
 from ...data.table import Attribute, Table
+from ..fill_marks import marks_of
 from ..spelling import Speller
-from .syntax import quote
+from .syntax import FILLED_COMMENT, as_comments, quote
 
 
 def write(data: Dataset, file: IO[bytes]) -> None:
-    write_table(joined(data.features, data.label_table(), data.labels_first), file)
+    table = joined(data.features, data.label_table(), data.labels_first)
+    write_table(table, file, as_comments(FILLED_COMMENT, marks_of(data)))
 
 
 def joined(features: Table, labels: Table, labels_first: bool, tag: str = "") -> Table:

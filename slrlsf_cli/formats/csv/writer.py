@@ -16,8 +16,8 @@ from ...data.table import Table
 from ...data.texts import protect, require_distinct, unprotect
 from ...errors import InputError, quoted
 from ...reading.labels import LabelCells
-from ...reading.tags import read_tags
 from ..spelling import Speller, only_digits
+from .tag_cells import retagged
 
 _HARMLESS = re.compile(r"[-+][\d\s.,'’()%$€£¥/+-]*")
 """Such as a phone number or a negative amount. A spreadsheet can run nothing in it."""
@@ -104,11 +104,8 @@ def _labels_as_typed(data: Dataset, sheet: Sheet, delimiter: str) -> list[Part] 
     """None if the sheet's own columns cannot hold the labels as they are now."""
     spelling = data.spelling
     if (tags := spelling.tags) is not None:
-        if tags not in sheet.columns:
-            return None
-        how = {"untagged": spelling.untagged, "empty": spelling.empty, "unknown": spelling.unknown}
-        typed = read_tags(sheet, tags, data.labels, separator=spelling.tag_separator, **how)  # type: ignore[arg-type]
-        return [_typed(sheet, tags, sheet.entries(tags), delimiter)] if np.array_equal(typed.Y, data.Y) else None
+        entries = retagged(data, sheet, tags) if tags in sheet.columns else None
+        return entries and [_typed(sheet, tags, entries, delimiter)]
     if not set(data.labels) <= sheet.columns.keys():
         return None
     columns = LabelCells(spelling.unknown, spelling.empty).retyped(sheet, data.labels, data.Y)

@@ -13,6 +13,7 @@ from ...data.schema import Spelling
 from ...data.table import Table, column_names
 from ...errors import InputError, listed
 from ...reading.request import Request
+from ..fill_marks import MARK, with_marks
 from ..streams import Source
 from .pairs import Pair, find_pairs, refuse_second_target
 from .variables import ZERO_MEANS, dense, numeric_matrices, read_variables, texts
@@ -63,7 +64,8 @@ def read(source: Source, request: Request) -> Dataset:
         zero=request.stated("zero"),
         data_variable=request.stated("data_variable"),
     )
-    return Dataset(table, tuple(labels), Y, f"its matrix {chosen[0].target}", spelling=spelling)
+    data = Dataset(table, tuple(labels), Y, f"its matrix {chosen[0].target}", spelling=spelling)
+    return with_marks(data, "".join(texts(variables.get(MARK, ""))))
 
 
 def read_scores(source: Source) -> Array:
@@ -118,7 +120,7 @@ def _layouts(X: Matrix, request: Request) -> list[tuple[bool, Matrix]]:
     layouts = [(False, X), (True, X.T)]
     if not (schema := request.schema):
         return layouts
-    width = len(schema.features) + len(schema.left_out) - len(schema.added_names)
+    width = len(schema.features) + len(schema.left_out) - len(schema.spelling.added_names)
     return sorted(layouts, key=lambda own: (own[1].shape[1] != width, own[0] != schema.spelling.transposed))
 
 

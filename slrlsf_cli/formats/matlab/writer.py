@@ -7,6 +7,7 @@ import numpy as np
 from scipy import io as matio
 
 from ...data.dataset import Dataset
+from ..fill_marks import MARK, marks_of
 from ..spelling import numeric_cells
 from .variables import ZERO_MEANS
 
@@ -23,6 +24,8 @@ def write(data: Dataset, file: IO[bytes]) -> None:
             ZERO_MEANS: "unknown",
             "label_names": np.array(data.labels, object),
         }
+    if marks := marks_of(data):
+        variables[MARK] = marks
     content = io.BytesIO()
     matio.savemat(content, variables, do_compression=True)
     file.write(content.getbuffer())

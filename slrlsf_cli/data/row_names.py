@@ -1,0 +1,28 @@
+"""What people call the rows of a data set, in the lists that they work through."""
+
+from typing import NamedTuple
+
+from .dataset import Dataset
+from .fingerprints import row_hashes
+from .kinds import decide_schema
+from .texts import id_key
+
+
+class RowNames(NamedTuple):
+    column: str | None
+    """The id column, if one tells all rows apart."""
+    texts: list[str]
+    """Its cells, or else the rows' numbers from 1."""
+
+
+def row_names(data: Dataset) -> RowNames:
+    for name in decide_schema(data).names("id"):
+        texts = data.features.texts(name)
+        if len(set(map(id_key, texts)) - {""}) == data.n_rows:
+            return RowNames(name, texts)
+    return RowNames(None, [str(row + 1) for row in range(data.n_rows)])
+
+
+def row_checks(data: Dataset) -> list[str]:
+    """A short digest of each row, which shows whether its number still holds. Its letter keeps it text."""
+    return [f"c{own >> 40:06x}" for own in row_hashes(data.without_matrices().features).tolist()]
