@@ -8,13 +8,12 @@ from ..arrays import Array
 from ..numerics.design import Design
 
 _MOST_ROWS = 6000
-_SELECTION_PRIOR = 0.01
-"""That the features themselves decide which cells are recorded, as when the doubtful ones were asked about."""
 
 
 class Likelihoods(NamedTuple):
     of_ratios: Array
     of_selection: Array
+    """If the features themselves decide which cells are recorded."""
     plain_zeros: Array
     """The share of typed zeros in the rows that look least like the label, where nobody would have been asked."""
 
@@ -38,7 +37,7 @@ def ratio_likelihoods(Y: Array, weights: Array, design: Design, ratios: Array, s
         size += np.square(ones) / of_ones
         plain_zeros += own.zeros_among(like_ones < 0) / 2
     # The two halves see much the same evidence, so it counts half.
-    return Likelihoods(np.exp(-misfit / 4), _SELECTION_PRIOR / np.sqrt(1 + size), plain_zeros)
+    return Likelihoods(np.exp(-misfit / 4), 1 / np.sqrt(1 + size), plain_zeros)
 
 
 class _Half:

@@ -24,6 +24,10 @@ _STRAY = 0.03
 """Up to about this b, typed zeros are strays, and as likely at any of five orders of magnitude in e."""
 _MANY_ZEROS_PRIOR = 0.015
 """The density of log b above that."""
+_ASKED_COLUMN, _ASKED_SHEET = 0.01, 0.05
+"""That the features decide which cells are recorded, as when doubtful ones were asked about: in a column, or in all."""
+_LEAST_ASKED = 0.15
+"""The quantile of the columns that shows how many zeros there were before any answers."""
 _ANSWERED = 5
 """How much likelier a selection is under ticks, which leave the most to ask about."""
 _OWN_RATE = 0.1
@@ -52,6 +56,9 @@ class _Readings(NamedTuple):
     b: Array
     as_ticks: Array
 
+    def times(self, as_gaps: Array, as_ticks: Array) -> "_Readings":
+        return self._replace(as_gaps=self.as_gaps * as_gaps, as_ticks=self.as_ticks * as_ticks)
+
 
 def tick_chances(Y: Array, weights: Array, design: Design | None, seed: int) -> Array:
     """For each column, the chance that it holds ticks. Rows count by their `weights`."""
@@ -61,16 +68,18 @@ def tick_chances(Y: Array, weights: Array, design: Design | None, seed: int) -> 
     # Half a cell of each kind, so that the first typed zero is no more news than the second.
     ones, zeros = (n_present + 0.5) / (n_rows + 1.5), (n_absent + 0.5) / (n_rows + 1.5)
     readings = _from_counts(ones, zeros)
+    asked = None
     if design is not None:
         ratios = np.vstack([readings.b / readings.a, np.ones(len(ones))])
         fits, selection, plain_zeros = ratio_likelihoods(Y, weights, design, ratios, seed)
-        readings = readings._replace(
-            as_ticks=readings.as_ticks * (fits[:-1] + selection * _ANSWERED * _stray(plain_zeros)),
-            as_gaps=readings.as_gaps * (fits[-1] + selection),
-        )
+        # Beside answers, gaps leave zeros in the rows and columns that nobody would ask about, and ticks do not.
+        in_column, in_sheet = _stray(plain_zeros), _stray(np.quantile(plain_zeros, _LEAST_ASKED))
+        among_gaps, among_ticks = selection * (1 - in_column), selection * _ANSWERED * np.maximum(in_column, in_sheet)
+        asked = readings.times(selection * (1 - in_sheet), selection * 0)
+        readings = readings.times(fits[-1] + _ASKED_COLUMN * among_gaps, fits[:-1] + _ASKED_COLUMN * among_ticks)
     # It takes some zeros to believe that labels are mostly present.
     present_prior = _PRESENT_PRIOR * (1e-9 + ramp(n_absent.sum() / max(n_present.sum(), 1), 0, 0.02) ** 4)
-    log_odds = _pooled_log_odds(readings, n_rows, float(present_prior))
+    log_odds = _pooled_log_odds(readings, asked, n_rows, float(present_prior))
     doubtful = np.flatnonzero((belief(log_odds) > 0) & (n_absent > 0))
     log_odds[doubtful] -= _recorded_in_blocks(Y, weights, doubtful, seed)
     # Without a tick outside the reviewed rows, there is no habit of ticking to speak of.
@@ -105,12 +114,14 @@ def _prior_of_b(b: Array) -> Array:
     return np.asarray((_stray(b) / 5 + _MANY_ZEROS_PRIOR) / b)
 
 
-def _pooled_log_odds(readings: _Readings, n_rows: float, present_prior: float) -> Array:
-    """Averaged over the kinds of sheet."""
+def _pooled_log_odds(readings: _Readings, asked: _Readings | None, n_rows: float, present_prior: float) -> Array:
+    """Averaged over the kinds of sheet. `asked` has the readings for gaps whose doubtful cells were asked about."""
     sheets = [
         _sheets(readings, n_rows, _mostly_rare, 1, _OWN_RATE),
         _sheets(readings, n_rows, _mostly_present, present_prior, _OWN_RATE**2),
     ]
+    if asked:
+        sheets.append(_sheets(asked, n_rows, _mostly_rare, _ASKED_SHEET, 1))
     priors, gaps, ticks = map(np.concatenate, zip(*sheets, strict=True))
     either = gaps + ticks + 1e-300
     log_posterior = np.log(priors) + np.log(either).sum(axis=1)

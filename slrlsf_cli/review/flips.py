@@ -3,34 +3,33 @@
 import numpy as np
 
 from ..arrays import Array
-from ..numerics.losses import sigmoid
+from ..numerics.losses import logit, sigmoid
 
-_BINS = 200
-_WIDEST = 16.0
+_SUREST = 0.1
+"""The share of each class's cells, from its end of the scores, among which any exception is taken for a mistake."""
+_LEAST_CELLS = 20
+_MODELS_OWN = 3.0
+"""The log odds ratio between the two rates that is put down to the model, which is less sure of the rarer class."""
+_SHIFTS = 8
 
 
-def mistake_odds(scores: Array, stored: Array) -> tuple[Array, Array]:
-    """For each cell, the log odds that it is wrong, and the logit of its label by the score alone.
+def doubts(scores: Array, stored: Array) -> Array:
+    """For each cell, the log odds against its being stored as it is, by held-out logits.
 
-    A label is present with probability p = σ(αz + β), for a held-out score z. It is then stored as 0 at one rate, and
-    an absent one is stored as 1 at another. All four numbers are fitted by maximum likelihood.
+    Where one kind of mistake is far more common than the other, cells that may be of that kind come first.
     """
-    from scipy.optimize import minimize
+    in_order = stored[np.argsort(scores)]
+    n_ones, n_zeros = (max(_LEAST_CELLS, round(_SUREST * own.sum())) for own in (stored, ~stored))
+    forgotten, invented = ((own.sum() + 0.5) / (len(own) + 1) for own in (~in_order[-n_ones:], in_order[:n_zeros]))
+    lean = float(logit(forgotten) - logit(invented))
+    lean -= np.clip(lean, -_MODELS_OWN, _MODELS_OWN)
+    logits = _of_being_stored(scores, stored)
+    return np.where(stored, -logits - lean, logits + lean)
 
-    clipped = scores.clip(-_WIDEST, _WIDEST)
-    counts, edges = np.histogram(clipped, _BINS)
-    ones, centres = np.histogram(clipped[stored], edges)[0], (edges[1:] + edges[:-1]) / 2
 
-    def misfit(x: Array) -> float:
-        p, (forgotten, invented) = sigmoid(x[0] * centres + x[1]), sigmoid(x[2:])
-        q = p * (1 - forgotten) + (1 - p) * invented
-        # One mistake of each kind is assumed, which keeps both rates above 0.
-        return -float(ones @ np.log(q) + (counts - ones) @ np.log1p(-q) + np.log(forgotten * invented))
-
-    bounds = [(0.3, 5), (-8, 8), (-12, 2), (-16, -1)]
-    fits = [minimize(misfit, start, bounds=bounds, method="L-BFGS-B") for start in ([1, 0, -3, -7], [1.5, 2, 0, -5])]
-    slope, shift, *rates = min(fits, key=lambda fit: fit.fun).x
-    forgotten, invented = sigmoid(np.array(rates))
-    logits = slope * scores.astype(float) + shift
-    wrong_one, wrong_zero = np.log(invented / (1 - forgotten)) - logits, np.log(forgotten / (1 - invented)) + logits
-    return np.where(stored, wrong_one, wrong_zero), logits
+def _of_being_stored(scores: Array, stored: Array) -> Array:
+    """Among ticks, scores are of the true label, which is more common than its tick."""
+    logits, share = scores.astype(float), logit(np.array((stored.sum() + 0.5) / (len(stored) + 1)))
+    for _ in range(_SHIFTS):
+        logits += share - logit(sigmoid(logits).mean())
+    return logits

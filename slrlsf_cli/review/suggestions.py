@@ -9,9 +9,12 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..methods import method_for
+from ..model.prediction import predict
 from ..options import takes
+from ..training.final_fit import fit_model
 from ..training.keywords import Keywords
-from ..training.recovery import recover
+from ..training.preparation import preparing
+from ..training.recovery import soft_labels_of
 
 _EXPLORATION = 0.5
 """The weight of chance against the logarithm of a cell's doubt. Without any, rare labels are never asked about."""
@@ -46,23 +49,37 @@ def suggest(data: Dataset, **given: Any) -> Suggestions:
     data, rng = data.without_fills(keywords.monitor), np.random.default_rng(keywords.seed)
     if data.Y.all():
         raise InputError(f"{data.source}: has no empty label cell to ask about; softlabel --suspects finds wrong ones")
-    p = _probabilities(data, {name: value for name, value in given.items() if name not in ("cells", "rows")})
-    doubt = (p * (1 - p) + 1e-9) * (data.Y == 0)
+    (p, ticks), empty = _probabilities(data, keywords), data.Y == 0
+    doubt = (p * (1 - p) + 1e-9) * empty
+    if not ticks:
+        # Halfway between asking about the most doubtful cells and asking equally about every label.
+        doubt /= np.sqrt(doubt.sum(axis=0) / np.maximum(empty.sum(axis=0), 1)) + 1e-12
+    # Ticks have found examples of every label already, and zeros strewn among them would make them look like gaps.
+    exploration = 0.0 if ticks and keywords.cells else _EXPLORATION
     if keywords.rows:
-        return Suggestions(_drawn(doubt.sum(axis=1), count, rng), None, None)
-    rows, labels = np.divmod(_drawn(doubt.ravel(), count, rng), len(data.labels))
+        return Suggestions(_drawn(doubt.sum(axis=1), count, exploration, rng), None, None)
+    rows, labels = np.divmod(_drawn(doubt.ravel(), count, exploration, rng), len(data.labels))
     return Suggestions(rows, tuple(data.labels[j] for j in labels), p[rows, labels])
 
 
-def _probabilities(data: Dataset, keywords: dict[str, Any]) -> Array:
-    """A label that is known in no row gets an even chance."""
+def _probabilities(data: Dataset, keywords: Keywords) -> tuple[Array, bool]:
+    """Those of every cell, and whether the sheet holds ticks. A label that is known in no row gets an even chance.
+
+    Gaps go by the features alone. If a row's other labels decided what is asked, the answers would bias the next fit.
+    """
     if not data.Y.any():
-        return np.full(data.Y.shape, 0.5)
-    return np.where(data.Y.any(axis=0), (recover(data, **keywords).R.astype(float) + 1) / 2, 0.5)
+        return np.full(data.Y.shape, 0.5), False
+    with preparing(data, keywords.settings(), keywords.jobs, keywords.monitor) as prepared:
+        (selection, R), ticks = soft_labels_of(prepared), prepared.task.ticks
+        if has_ticks := ticks is not None and bool(ticks.passed_over.any()):
+            p = (prepared.order.outward(R).astype(float) + 1) / 2
+        else:
+            p = predict(fit_model(prepared, selection, R), data).scores.astype(float)
+    return np.where(data.Y.any(axis=0), p, 0.5), has_ticks
 
 
-def _drawn(doubt: Array, count: int, rng: np.random.Generator) -> Array:
+def _drawn(doubt: Array, count: int, exploration: float, rng: np.random.Generator) -> Array:
     """Places drawn without replacement, each in proportion to a power of its doubt."""
     places = np.flatnonzero(doubt)
-    lots = np.log(doubt[places]) + _EXPLORATION * rng.gumbel(size=len(places))
+    lots = np.log(doubt[places]) + exploration * rng.gumbel(size=len(places))
     return places[np.argsort(-lots)[:count]]

@@ -15,7 +15,7 @@ from ..options import takes
 from ..training.keywords import Keywords
 from ..training.preparation import preparing
 from ..training.selection import select
-from .flips import mistake_odds
+from .flips import doubts
 
 
 class Suspect(NamedTuple):
@@ -57,8 +57,7 @@ def suspects(data: Dataset, **given: Any) -> list[Suspect]:
     rows, labels = np.nonzero(Y)
     scores, stored = linear[rows, labels], Y[rows, labels] > 0
     if probabilistic:
-        doubt, logits = mistake_odds(scores, stored)
-        scores = sigmoid(logits)
+        doubt, scores = doubts(scores, stored), sigmoid(scores.astype(float))
     else:
         doubt = np.where(stored, -1, 1) * (scores - _middle(scores, stored))
     worst = np.argsort(-doubt, kind="stable")[: keywords.count]
