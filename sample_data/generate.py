@@ -23,7 +23,7 @@ BIAS = {"dance": -1.5, "party": -2.0, "rock": -2.0, "calm": -1.5, "sad": -2.5, "
 NOISE = ["duration", "year", "stereo_width", "bitrate", "intro_length", "fade_out", "vocals", "piano", "silence"]
 FEATURES = sorted({name for weights in PLANTED.values() for name in weights} | set(NOISE))
 FORMATS = ["vinyl", "tape", "digital"]
-N_TRAIN, N_TEST = 400, 200
+N_TRAIN, N_TEST, N_TICKED = 400, 200, 450
 
 
 def generate(folder: Path) -> None:
@@ -48,11 +48,13 @@ def generate(folder: Path) -> None:
     xml = f'<?xml version="1.0" encoding="utf-8"?>\n<labels xmlns="http://mulan.sourceforge.net/labels">\n{elements}</labels>\n'
     (folder / "tracks.xml").write_bytes(xml.encode())
 
-    cells = np.where(rng.random_sample(Y.shape) < 0.5, "", Y.astype(str))
-    with (folder / "half-labelled.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["track", "medium", *FEATURES, *(f"tag_{name}" for name in PLANTED)])
-        writer.writerows([*row[: -len(PLANTED)], *own] for row, own in zip(rows, cells, strict=True))
+    halves = np.where(rng.random_sample(Y.shape) < 0.5, "", Y.astype(str))
+    ticks = np.where((Y > 0) & (rng.random_sample(Y.shape) < 0.7) & (np.arange(n_rows) < N_TICKED)[:, None], "x", "")
+    for sheet, cells in (("half-labelled.csv", halves), ("ticks.csv", ticks)):
+        with (folder / sheet).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow(["track", "medium", *FEATURES, *(f"tag_{name}" for name in PLANTED)])
+            writer.writerows([*row[: -len(PLANTED)], *own] for row, own in zip(rows, cells, strict=True))
 
 
 if __name__ == "__main__":

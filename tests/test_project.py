@@ -32,9 +32,12 @@ def checkout(here):
 
 def test_the_walkthrough(checkout):
     shell("".join(blocks(DOCS / "walkthrough.md", "sh")))
-    assert all(row["tag_jazz"] in ("0", "1") for row in rows_of("filled.csv"))
+    assert {row["tag_dance"] for row in rows_of("filled.csv")[450:]} == {"x", "0", ""}
     assert rows_of("predicted.csv")[-1]["track"] == "track-600"
-    assert 120 < json.loads(Path("metrics.json").read_text())["rows"] < 180
+    assert all(row["tags"] for row in rows_of("predicted.csv"))
+    metrics = json.loads(Path("metrics.json").read_text())
+    assert 120 < metrics["rows"] < 180
+    assert "untouched" in metrics["blanks"]
     assert not Path("candidate.npz").exists()
 
 

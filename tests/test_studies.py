@@ -144,7 +144,9 @@ def test_a_cluster_without_a_worker_is_pointed_out():
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_each_note_of_training_is_shown_once(jobs):
     messages = run("cv", "train.arff", "--folds", 3, "--scheme", "positives", "--jobs", jobs, "-o", "r.csv").stderr
-    assert (messages.count("positive-only labels"), messages.count("not used as features")) == (1, 1)
+    assert "empty cells: ticks" in messages
+    assert messages.count("not used as features") == 1
+    assert len(set(messages.splitlines())) == len(messages.splitlines())
 
 
 def test_export_never_overwrites_an_input():

@@ -196,7 +196,7 @@ def test_positive_only_data_is_not_predicted_everywhere(tracks):
     data, notes = slr.mask(tracks, 0.2, scheme="positives"), Notes()
     data.Y[0, data.Y[0] == 0] = -1
     assert slr.predict(slr.train(data, monitor=notes), data).predictions.mean() < 0.35
-    assert "positive-only" in notes.text
+    assert "empty cells: ticks" in notes.text
     assert slr.predict(slr.train(data, unknown_as="unknown"), data).predictions.mean() > 0.9
 
 

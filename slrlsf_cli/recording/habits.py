@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..numerics.design import Design
-from .cancelling import ratio_likelihoods
+from .cancelling import Likelihoods, ratio_likelihoods
 from .weights import belief, ramp
 
 _STEPS = 12
@@ -26,6 +26,8 @@ _MANY_ZEROS_PRIOR = 0.015
 """The density of log b above that."""
 _ASKED_COLUMN, _ASKED_SHEET = 0.01, 0.05
 """That the features decide which cells are recorded, as when doubtful ones were asked about: in a column, or in all."""
+_ANSWERS = 0.3
+"""Up to about this b, answers may have added zeros."""
 _LEAST_ASKED = 0.15
 """The quantile of the columns that shows how many zeros there were before any answers."""
 _ANSWERED = 5
@@ -37,6 +39,7 @@ _ODD_ONE = 0.03
 _PRESENT_PRIOR = 0.05
 """Of a sheet whose labels are mostly present."""
 _MIXED_PRIOR = 0.2
+_UNEVEN_PRIOR = 0.1
 _CANDIDATES = 10
 """Of the rate that columns share: so many quantiles of their own rates."""
 _MOST_ROWS = 4000
@@ -68,20 +71,24 @@ def tick_chances(Y: Array, weights: Array, design: Design | None, seed: int) -> 
     # Half a cell of each kind, so that the first typed zero is no more news than the second.
     ones, zeros = (n_present + 0.5) / (n_rows + 1.5), (n_absent + 0.5) / (n_rows + 1.5)
     readings = _from_counts(ones, zeros)
-    asked = None
-    if design is not None:
-        ratios = np.vstack([readings.b / readings.a, np.ones(len(ones))])
-        fits, selection, plain_zeros = ratio_likelihoods(Y, weights, design, ratios, seed)
-        # Beside answers, gaps leave zeros in the rows and columns that nobody would ask about, and ticks do not.
-        in_column, in_sheet = _stray(plain_zeros), _stray(np.quantile(plain_zeros, _LEAST_ASKED))
-        among_gaps, among_ticks = selection * (1 - in_column), selection * _ANSWERED * np.maximum(in_column, in_sheet)
-        asked = readings.times(selection * (1 - in_sheet), selection * 0)
-        readings = readings.times(fits[-1] + _ASKED_COLUMN * among_gaps, fits[:-1] + _ASKED_COLUMN * among_ticks)
     # It takes some zeros to believe that labels are mostly present.
     present_prior = _PRESENT_PRIOR * (1e-9 + ramp(n_absent.sum() / max(n_present.sum(), 1), 0, 0.02) ** 4)
-    log_odds = _pooled_log_odds(readings, asked, n_rows, float(present_prior))
+    answered: list[_Kind] = []
+    if design is not None:
+        ratios = np.vstack([readings.b / readings.a, np.ones(len(ones))])
+        likelihoods = ratio_likelihoods(Y, weights, design, ratios, seed)
+        answered = _with_answers(readings, likelihoods)
+        by_selection, stray = _ASKED_COLUMN * likelihoods.of_selection, _stray(likelihoods.plain_zeros)
+        fits = likelihoods.of_ratios
+        readings = readings.times(fits[-1] + by_selection, fits[:-1] + by_selection * _ANSWERED * stray)
+    mostly_present = _Kind(readings, float(present_prior), _OWN_RATE**2, _mostly_present)
+    # Where every column has its own rate of gaps, that is as likely at any order of magnitude.
+    uneven = _Kind(readings.times(1 / (5 * readings.recorded), np.full(len(ones), _OWN_RATE**2)), _UNEVEN_PRIOR, 1)
+    log_odds = _pooled_log_odds([_Kind(readings, 1, _OWN_RATE), mostly_present, uneven, *answered], n_rows)
     doubtful = np.flatnonzero((belief(log_odds) > 0) & (n_absent > 0))
-    log_odds[doubtful] -= _recorded_in_blocks(Y, weights, doubtful, seed)
+    # In a sheet of ticks, it is answers that keep to the same rows.
+    among_gaps = 1 - ramp(belief(log_odds).mean(), 0.5, 0.8)
+    log_odds[doubtful] -= among_gaps * _recorded_in_blocks(Y, weights, doubtful, seed)
     # Without a tick outside the reviewed rows, there is no habit of ticking to speak of.
     return np.asarray(belief(log_odds) * ramp(n_present.sum(), 0, 2))
 
@@ -106,46 +113,68 @@ def _mostly_present(prevalence: Array) -> Array:
     return np.asarray(_mostly_rare(np.maximum(1 - prevalence, 0.015)) + 0.1 * _mostly_rare(prevalence))
 
 
-def _stray(b: Array) -> Array:
-    return np.asarray(_STRAY**2 / (_STRAY**2 + b**2))
+class _Kind(NamedTuple):
+    """A kind of sheet."""
+
+    readings: _Readings
+    prior: float
+    own_rate: float
+    of_prevalence: Callable[[Array], Array] = _mostly_rare
+    usual_b: float = _STRAY
 
 
-def _prior_of_b(b: Array) -> Array:
-    return np.asarray((_stray(b) / 5 + _MANY_ZEROS_PRIOR) / b)
+def _with_answers(readings: _Readings, likelihoods: Likelihoods) -> list[_Kind]:
+    """Gaps and ticks whose doubtful cells were asked about, so that the features say little of the habit.
+
+    Beside the answers, gaps leave zeros in the rows and columns that nobody would ask about, and ticks do not.
+    """
+    fits, selection, plain_zeros = likelihoods
+    no_zeros = 1 - ramp(
+        np.quantile(plain_zeros, _LEAST_ASKED) / np.quantile(readings.b[-1], 1 - _LEAST_ASKED), 0.1, 0.5
+    )
+    nearly_gaps = (fits[:-1] * ramp(readings.b / readings.a, 0.3, 0.5)).max(axis=0)
+    gaps = readings.times(np.maximum(selection, nearly_gaps) * (1 - no_zeros), 0 * selection)
+    # Answers leave out the plain rows, where a column with gaps has more than its share of zeros.
+    zeros = readings.recorded - readings.ones
+    strewn = ramp(np.average(np.minimum(plain_zeros / zeros, 1.5), weights=np.sqrt(zeros)), 0.8, 0.9)
+    # Answers can fill more of a column than any habit of ticking would.
+    crowded = readings._replace(as_ticks=np.maximum(readings.as_ticks, 0.1 / _STEPS))
+    ticks = crowded.times(0 * selection, (fits[:-1] + selection) / 2 * no_zeros * (1 - strewn))
+    return [_Kind(gaps, _ASKED_SHEET, 1), _Kind(ticks, _ASKED_SHEET, 1, usual_b=_ANSWERS)]
 
 
-def _pooled_log_odds(readings: _Readings, asked: _Readings | None, n_rows: float, present_prior: float) -> Array:
-    """Averaged over the kinds of sheet. `asked` has the readings for gaps whose doubtful cells were asked about."""
-    sheets = [
-        _sheets(readings, n_rows, _mostly_rare, 1, _OWN_RATE),
-        _sheets(readings, n_rows, _mostly_present, present_prior, _OWN_RATE**2),
-    ]
-    if asked:
-        sheets.append(_sheets(asked, n_rows, _mostly_rare, _ASKED_SHEET, 1))
-    priors, gaps, ticks = map(np.concatenate, zip(*sheets, strict=True))
+def _stray(b: Array, usual: float = _STRAY) -> Array:
+    return np.asarray(usual**2 / (usual**2 + b**2))
+
+
+def _prior_of_b(b: Array, usual: float) -> Array:
+    return np.asarray((_stray(b, usual) / 5 + _MANY_ZEROS_PRIOR) / b)
+
+
+def _pooled_log_odds(kinds: list[_Kind], n_rows: float) -> Array:
+    priors, gaps, ticks = map(np.concatenate, zip(*(_sheets(kind, n_rows) for kind in kinds), strict=True))
     either = gaps + ticks + 1e-300
     log_posterior = np.log(priors) + np.log(either).sum(axis=1)
     posterior = np.exp(log_posterior - log_posterior.max())
     return np.asarray(np.log(posterior @ (ticks / either) + 1e-12) - np.log(posterior @ (gaps / either) + 1e-12))
 
 
-def _sheets(
-    readings: _Readings, n_rows: float, of_prevalence: Callable[[Array], Array], prior: float, own_rate: float
-) -> tuple[Array, Array, Array]:
+def _sheets(kind: _Kind, n_rows: float) -> tuple[Array, Array, Array]:
     """Sheets whose columns share a rate of gaps, a rate of typed zeros, or one of each.
 
     For each, its prior and the density of every column as gaps and as ticks.
     """
+    readings, prior, own_rate, of_prevalence, usual_b = kind
     recorded, b = readings.recorded, readings.b
     as_gaps = readings.as_gaps * of_prevalence(readings.ones / recorded)
     as_ticks = readings.as_ticks * of_prevalence(readings.ones / readings.a)
     levels = (np.arange(_CANDIDATES) + 0.5) / _CANDIDATES
     rates, zero_rates = np.quantile(recorded, levels), np.quantile(b[-1], levels)
-    own_gaps, own_ticks = own_rate * as_gaps, own_rate * (as_ticks * _prior_of_b(b)).sum(axis=0)
+    own_gaps, own_ticks = own_rate * as_gaps, own_rate * (as_ticks * _prior_of_b(b, usual_b)).sum(axis=0)
     gaps = own_gaps + as_gaps * _agreement(recorded, rates[:, None], n_rows)
     ticks = own_ticks + (as_ticks * _agreement(b, zero_rates[:, None, None], n_rows)).sum(axis=1)
     of_rate = (1 - _TICKS_PRIOR) / _agreement(rates, rates, n_rows)
-    of_zero_rate = _TICKS_PRIOR * _prior_of_b(zero_rates) / _agreement(zero_rates, zero_rates, n_rows)
+    of_zero_rate = _TICKS_PRIOR * _prior_of_b(zero_rates, _STRAY) / _agreement(zero_rates, zero_rates, n_rows)
     of_both = _MIXED_PRIOR * np.outer(of_rate, of_zero_rate).ravel() / _CANDIDATES
     odd_gaps, odd_ticks = (np.tile(_ODD_ONE * own, (_CANDIDATES, 1)) for own in (own_gaps, own_ticks))
     return (

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..methods import method_for
 from ..model.prediction import predict
 from ..options import takes
+from ..recording.findings import Ticks
 from ..training.final_fit import fit_model
 from ..training.keywords import Keywords
 from ..training.preparation import preparing
@@ -51,7 +52,11 @@ def suggest(data: Dataset, **given: Any) -> Suggestions:
         raise InputError(f"{data.source}: has no empty label cell to ask about; softlabel --suspects finds wrong ones")
     (p, ticks), empty = _probabilities(data, keywords), data.Y == 0
     doubt = (p * (1 - p) + 1e-9) * empty
-    if not ticks:
+    if ticks:
+        # One answer would make an untouched row look ticked, so its cells are asked about together.
+        untouched = ticks.untouched > 0.5
+        doubt[untouched] = doubt[untouched].mean(axis=1, keepdims=True)
+    else:
         # Halfway between asking about the most doubtful cells and asking equally about every label.
         doubt /= np.sqrt(doubt.sum(axis=0) / np.maximum(empty.sum(axis=0), 1)) + 1e-12
     # Ticks have found examples of every label already, and zeros strewn among them would make them look like gaps.
@@ -62,24 +67,26 @@ def suggest(data: Dataset, **given: Any) -> Suggestions:
     return Suggestions(rows, tuple(data.labels[j] for j in labels), p[rows, labels])
 
 
-def _probabilities(data: Dataset, keywords: Keywords) -> tuple[Array, bool]:
-    """Those of every cell, and whether the sheet holds ticks. A label that is known in no row gets an even chance.
+def _probabilities(data: Dataset, keywords: Keywords) -> tuple[Array, Ticks | None]:
+    """Those of every cell, and the ticks, if the sheet holds any.
 
     Gaps go by the features alone. If a row's other labels decided what is asked, the answers would bias the next fit.
     """
     if not data.Y.any():
-        return np.full(data.Y.shape, 0.5), False
+        return np.full(data.Y.shape, 0.5), None
     with preparing(data, keywords.settings(), keywords.jobs, keywords.monitor) as prepared:
         (selection, R), ticks = soft_labels_of(prepared), prepared.task.ticks
-        if has_ticks := ticks is not None and bool(ticks.passed_over.any()):
+        ticks = ticks if ticks and (ticks.ticked > 0.5)[prepared.task.Y.any(axis=0)].any() else None
+        if ticks:
             p = (prepared.order.outward(R).astype(float) + 1) / 2
         else:
             p = predict(fit_model(prepared, selection, R), data).scores.astype(float)
-    return np.where(data.Y.any(axis=0), p, 0.5), has_ticks
+    # A label that nobody ticked is rare. One that nobody looked at may be as common as any.
+    return np.where(data.Y.any(axis=0) | bool(ticks), p, p.mean()), ticks
 
 
 def _drawn(doubt: Array, count: int, exploration: float, rng: np.random.Generator) -> Array:
     """Places drawn without replacement, each in proportion to a power of its doubt."""
     places = np.flatnonzero(doubt)
     lots = np.log(doubt[places]) + exploration * rng.gumbel(size=len(places))
-    return places[np.argsort(-lots)[:count]]
+    return places[np.argsort(-lots, kind="stable")[:count]]

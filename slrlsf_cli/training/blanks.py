@@ -86,9 +86,9 @@ def _in_words(ticks: Ticks, Y: Array, labels: Sequence[str], count: float | None
         for j in np.flatnonzero(ticked & (n_ticks >= 30) & (np.abs(ticks.ticked_share - share) > 0.25))[:3]:
             parts[-1] += f", but {_share_in_words(ticks.ticked_share[j])} for {listed([labels[j]])}"
     if n_untouched := int((ticks.untouched > 0.5).sum()):
-        parts.append(f"{n_untouched:,} rows look untouched")
+        parts.append("1 row looks untouched" if n_untouched == 1 else f"{n_untouched:,} rows look untouched")
     if ticks.n_reviewed:
-        parts.append(f"{ticks.n_reviewed:,} rows were reviewed in full")
+        parts.append(f"{ticks.n_reviewed:,} reviewed in full")
     if ticks.closed.any():
         parts.append(f"not in use in up to {ticks.closed.max():,} rows: {listed(compress(labels, ticks.closed), 3)}")
     if (gappy & ~ticked).any():
