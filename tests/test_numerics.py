@@ -17,7 +17,7 @@ from slrlsf_cli.numerics.coupling import Coupling
 from slrlsf_cli.numerics.design import Design
 from slrlsf_cli.numerics.entropy import confidence_matrix
 from slrlsf_cli.numerics.graph import roughness
-from slrlsf_cli.numerics.losses import Logistic, OffsetLogistic, Squared, SquaredHinge
+from slrlsf_cli.numerics.losses import Censored, Logistic, OffsetLogistic, Squared, SquaredHinge
 from slrlsf_cli.numerics.penalties import ElasticNet
 from slrlsf_cli.numerics.smooth import DataFit, OffSubspace, Quadratic, data_fit
 from slrlsf_cli.numerics.solver import Objective, Solution, Stopping, solve
@@ -66,6 +66,7 @@ def smooth_terms(density):
         "logistic": fit,
         "offset": DataFit(design, OffsetLogistic(signs, offsets=rng.random(Y.shape))),
         "squared": DataFit(design, Squared(signs, rng.random(Y.shape))),
+        "censored": DataFit(design, Censored(3 * signs * rng.random(signs.shape))),
         "hinge": DataFit(design, SquaredHinge(signs)),
         "gram": data_fit(design, Squared(signs)),
         "subspace": OffSubspace(fit, np.linalg.qr(rng.random((8, 2)))[0], 1 + rng.random((8, 1)), 0.7),
@@ -78,7 +79,7 @@ def finite_differences(function, point):
 
 
 @pytest.mark.parametrize("density", [1, 0.4])
-@pytest.mark.parametrize("name", ["logistic", "offset", "squared", "hinge", "gram", "subspace"])
+@pytest.mark.parametrize("name", ["logistic", "offset", "censored", "squared", "hinge", "gram", "subspace"])
 def test_gradients_agree_with_finite_differences(name, density):
     smooth, theta = smooth_terms(density)[name], np.random.default_rng(2).standard_normal((9, 3))
     assert_allclose(smooth.gradient(theta), finite_differences(smooth.value, theta), atol=1e-5)

@@ -22,9 +22,9 @@ _MOST_RATIO = 0.7
 _TICKS_PRIOR = 0.4
 _STRAY = 0.03
 """Up to about this b, typed zeros are strays, and as likely at any of five orders of magnitude in e."""
-_MANY_ZEROS_PRIOR = 0.015
-"""The density of log b above that."""
-_ASKED_COLUMN, _ASKED_SHEET = 0.01, 0.05
+_MANY_ZEROS_PRIOR, _MANY_ZEROS = 0.015, 0.2
+"""The density of log b above that, and the b from which it falls away."""
+_ASKED_COLUMN, _ASKED_SHEET = 0.01, 0.2
 """That the features decide which cells are recorded, as when doubtful ones were asked about: in a column, or in all."""
 _ANSWERS = 0.3
 """Up to about this b, answers may have added zeros."""
@@ -132,7 +132,7 @@ def _with_answers(readings: _Readings, likelihoods: Likelihoods) -> list[_Kind]:
     no_zeros = 1 - ramp(
         np.quantile(plain_zeros, _LEAST_ASKED) / np.quantile(readings.b[-1], 1 - _LEAST_ASKED), 0.1, 0.5
     )
-    nearly_gaps = (fits[:-1] * ramp(readings.b / readings.a, 0.3, 0.5)).max(axis=0)
+    nearly_gaps = (fits[:-1] * ramp(readings.b / readings.a, 0.25, 0.45)).max(axis=0)
     gaps = readings.times(np.maximum(selection, nearly_gaps) * (1 - no_zeros), 0 * selection)
     # Answers leave out the plain rows, where a column with gaps has more than its share of zeros.
     zeros = readings.recorded - readings.ones
@@ -148,7 +148,7 @@ def _stray(b: Array, usual: float = _STRAY) -> Array:
 
 
 def _prior_of_b(b: Array, usual: float) -> Array:
-    return np.asarray((_stray(b, usual) / 5 + _MANY_ZEROS_PRIOR) / b)
+    return np.asarray((_stray(b, usual) / 5 + _MANY_ZEROS_PRIOR * _stray(b, _MANY_ZEROS)) / b)
 
 
 def _pooled_log_odds(kinds: list[_Kind], n_rows: float) -> Array:
