@@ -191,3 +191,13 @@ def test_rules_about_whole_rows_agree_with_enumeration():
     ticked_first = weights * sets[:, 0] / sets.sum(axis=1)
     expected = (ticked_first @ sets / ticked_first.sum())[1:]
     assert single_posterior(logits, np.array([[1, 0, 0, 0]]))[0, 1:] == pytest.approx(expected)
+
+
+def test_a_feature_that_follows_the_order_does_not_hide_untouched_rows():
+    months, in_order = np.eye(10)[np.arange(N) * 10 // N], TRUTH * (np.arange(N) < 750)[:, None]
+    assert not read_truth(data_of(in_order, np.hstack([X, months]))).Y[750:].any()
+
+
+def test_rows_that_are_sorted_by_their_ticks_are_not_untouched():
+    order = np.lexsort(~TRUTH.T)
+    assert (COMPLETE[order] == read_truth(data_of(1 * TRUTH[order], X[order])).Y).mean() > 0.99

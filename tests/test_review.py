@@ -80,7 +80,17 @@ def test_marks_follow_their_rows_and_lapse_when_a_cell_is_changed(here):
         slr.read(written("filled.arff", header.replace('"cells": "', '"cells": "AAAA') + "@data\n" + "\n".join(rows)))
 
 
-@pytest.mark.parametrize("spell", ["|".join, ", ".join, json.dumps, repr, lambda tags: "".join(f"<{t}>" for t in tags)])
+@pytest.mark.parametrize(
+    "spell",
+    [
+        "|".join,
+        ", ".join,
+        json.dumps,
+        repr,
+        lambda tags: json.dumps({"choices": tags}),
+        lambda tags: "".join(f"<{t}>" for t in tags),
+    ],
+)
 def test_a_filled_sheet_keeps_its_column_of_tags_and_no_added_features(here, spell):
     tags = [[name for name, own in zip("abcdef", row, strict=True) if own] for row in TRUTH[:400]]
     save_rows(
@@ -153,6 +163,7 @@ def test_rows_without_ids_must_not_have_moved(here):
         ("id,label,answer\nk9,a,0\n", "no such row"),
         ("id,label,answer\nk2,c,0\n", "no such label"),
         ("id,label,answer\nk2,a,maybe\n", "maybe"),
+        ("id,a,bb\nk2,1,1\n", "no label 'bb'"),
         ("name,a\nk2,1\n", "needs the column 'id'"),
         ("id,other\nk2,1\n", "needs the columns"),
     ],
@@ -209,3 +220,20 @@ def test_intervals_cover_and_equal_models_pass():
         failed.append(any(own.worse for own in found.baseline.values()))
     assert 88 <= sum(covered) < 100
     assert sum(failed) <= 10
+
+
+def test_a_column_that_was_just_begun_is_not_filled():
+    Y = 1 * TRUTH
+    Y[: np.flatnonzero(Y[:, 0])[-1], 0] = 0
+    assert not slr.fill(data_of(Y), precision=0.9).filled[:, 0].any()
+
+
+def test_masking_keeps_no_fill():
+    data = data_of(HALF)
+    assert np.array_equal(slr.mask(slr.fill(data), scheme="single").Y, slr.mask(data, scheme="single").Y)
+
+
+def test_reviewed_rows_keep_a_question_mark_and_ids_may_lose_their_zeros(here):
+    data = sheet("id,v,a,b\n007,1.5,1,\n010,2.5,,\n", ids=["id"])
+    merged = slr.merge(data, written("answers.csv", "id,a,b\n10,?,\n7,,\n"), reviewed=True)
+    assert merged.Y.tolist() == [[1, -1], [0, -1]]

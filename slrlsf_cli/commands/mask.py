@@ -38,7 +38,7 @@ def run(
     format = checked_format(output, format, ("arff", "csv", "tsv", "mat"), data, *input_files(options))
     check_masking(rate, scheme)
     with watching(quiet) as monitor:
-        whole = read_dataset(data, input_options(options), monitor, as_typed=True)
+        whole = read_dataset(data, input_options(options), monitor, as_typed=True).without_fills(monitor)
         masked = mask(whole, rate, scheme=scheme, seed=seed)
     save(masked, output, format=format, monitor=monitor)
     monitor.note(f"hid {(masked.Y != whole.Y).sum():,} of {(whole.Y != 0).sum():,} known labels")

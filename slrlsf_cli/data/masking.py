@@ -21,7 +21,7 @@ def mask(data: Dataset, rate: float | None = None, *, scheme: str = "uniform", s
     labels in the first rows, so that `rate` of all entries are in that block.
     """
     check_masking(rate, scheme)
-    rng = np.random.default_rng(seed)
+    data, rng = data.without_fills(), np.random.default_rng(seed)
     Y = data.Y.copy()
     flat = Y.reshape(-1)
 

@@ -36,31 +36,42 @@ def read_answers(sheet: Sheet, data: Dataset, reviewed: bool) -> Answers:
         signs = cells.matrix(sheet, [own[ANSWER]])[:, 0]
         lines = np.flatnonzero(signs)
         return Answers(rows[lines], _labels(sheet, own[LABEL], lines, data), signs[lines], lines)
-    Y, listed_labels = _whole_rows(sheet, data, cells)
+    Y = _whole_rows(sheet, data, reviewed=False)
     if reviewed:
-        Y -= (Y == 0) & (data.Y[rows] == 0) & listed_labels
+        Y = np.where(data.Y[rows] == 0, _whole_rows(sheet, data, reviewed=True), Y)
     lines, labels = np.nonzero(Y)
     return Answers(rows[lines], labels, Y[lines, labels], lines)
 
 
-def _whole_rows(sheet: Sheet, data: Dataset, cells: LabelCells) -> tuple[Array, Array]:
-    """The answers in the data's order of labels, and which of its labels the sheet has a place for."""
-    spelling = data.spelling
+def _whole_rows(sheet: Sheet, data: Dataset, reviewed: bool) -> Array:
+    """The answers in the data's order of labels."""
+    spelling, empty = data.spelling, "absent" if reviewed else None
     if columns := matched(data.labels, sheet.names):
+        cells = LabelCells(spelling.unknown, empty)
+        _refuse_other_labels(sheet, data, cells)
         has_column = np.array([label in columns for label in data.labels])
         Y = np.zeros((sheet.n_rows, len(data.labels)), np.int8)
         Y[:, has_column] = cells.matrix(sheet, [columns[label] for label in data.labels if label in columns])
-        return Y, has_column
+        return Y
     if not (name := next(iter(matched([spelling.tags or "tags"], sheet.names).values()), None)):
         raise InputError(
             f"{sheet.source}: needs the columns {LABEL!r} and {ANSWER!r}, as suggest writes them, or some of the "
             f"labels {listed(data.labels)}; it has {listed(sheet.names, 12)}"
         )
-    how = {"earlier_separator": spelling.tag_separator, "untagged": spelling.untagged, "unknown": spelling.unknown}
-    found = read_tags(sheet, name, data.labels, **how)  # type: ignore[arg-type]
+    how = {"earlier_separator": spelling.tag_separator, "empty": empty, "unknown": spelling.unknown}
+    found = read_tags(sheet, name, data.labels, untagged=None if reviewed else spelling.untagged, **how)  # type: ignore[arg-type]
     if found.others:
         raise InputError(f"{sheet.source}: {data.source} has no label {listed(found.others)}")
-    return found.Y, np.ones(len(data.labels), bool)
+    return found.Y
+
+
+def _refuse_other_labels(sheet: Sheet, data: Dataset, cells: LabelCells) -> None:
+    """A misspelled heading would lose its answers."""
+    expected = set(matched([*data.labels, *data.features.names, "id", ROW, CHECK], sheet.names).values())
+    for name in (name for name in sheet.names if name not in expected):
+        texts = [text for text in sheet.entries(name).distinct()[0] if text.strip()]
+        if all(map(cells.meaning, texts)) and any(map(cells.sign, texts)):
+            raise InputError(f"{sheet.source}: {data.source} has no label {quoted(name)}; rename or delete that column")
 
 
 def _labels(sheet: Sheet, name: str, lines: Array, data: Dataset) -> Array:
@@ -81,6 +92,9 @@ def _rows(sheet: Sheet, data: Dataset) -> Array:
         cause = "" if names.column else f", since no column of {data.source} has an id for every row (see `ids`)"
         raise InputError(f"{sheet.source}: needs the column {quoted(wanted[0])} to find its rows by{cause}")
     place = {id_key(text): row for row, text in enumerate(names.texts)}
+    # A spreadsheet drops the zeros that lead a number.
+    bare = {text.lstrip("0") or "0": row for text, row in place.items() if text.isdigit()}
+    place = bare | place if len(bare) == len(place) else place
     rows = [place.get(id_key(text), -1) for text in sheet.texts(key)]
     if -1 in rows:
         raise sheet.fault(key, rows.index(-1), f"{data.source} has no such row")

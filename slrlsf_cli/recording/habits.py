@@ -105,7 +105,7 @@ def _from_counts(ones: Array, zeros: Array) -> _Readings:
 
 def _mostly_rare(prevalence: Array) -> Array:
     """A prior density: labels are about as likely at any order of magnitude, and hardly ever always present."""
-    return np.asarray(prevalence**-0.9 * (1 - prevalence) ** 0.7 / 9)
+    return np.asarray(prevalence**-0.9 * np.maximum(1 - prevalence, 0.01) ** 0.7 / 9)
 
 
 def _mostly_present(prevalence: Array) -> Array:

@@ -77,7 +77,9 @@ class _TickedSheet:
 
         self._first = self._scores(np.full(self._Y.shape, -SURE, np.float32))
         self._telling = float(ramp(_gain(self._first, self._Y > 0), *_TELLING_GAIN))
-        self._open = open_cells(self._Y, self._first, reviewed, np.count_nonzero(others, axis=1) == 0)
+        self._open = open_cells(
+            self._Y, self._first, reviewed, np.count_nonzero(others, axis=1) == 0, self._scores_without
+        )
         if (self._open < 1).any():
             self._first = self._scores(np.log(1 - self._open + np.exp(-SURE)))
 
@@ -97,6 +99,11 @@ class _TickedSheet:
     def _scores(self, lean: Array) -> Array:
         """Held-out logits of the columns of ticks, if this is the evidence of their empty cells."""
         return self._held_out(self._evidence(lean))[:, self._columns]
+
+    def _scores_without(self, rows: Array) -> Array:
+        lean = np.full(self._Y.shape, -SURE, np.float32)
+        lean[rows] = 0
+        return self._scores(lean)
 
     def _fitted(self, scores: Array, count: float | None, by_column: bool) -> _Beliefs:
         without_zeros = -np.log1p(-self._b)

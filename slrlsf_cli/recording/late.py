@@ -1,5 +1,7 @@
 """Labels that were not in use for a block of rows, as when a tag is added late."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Array
@@ -14,28 +16,48 @@ _IN_THE_MIDDLE = 0.1
 """The prior of a block that touches neither end of the sheet."""
 
 
-def open_cells(Y: Array, scores: Array, reviewed: Array, nothing_else: Array) -> Array:
+def open_cells(
+    Y: Array, scores: Array, reviewed: Array, nothing_else: Array, rescored: Callable[[Array], Array]
+) -> Array:
     """For each cell, the chance that its label was in use. `scores` are held-out logits of a tick.
 
     `nothing_else` marks the rows whose other columns are empty. A run of wholly empty rows is closed for every label.
+    `rescored` gives scores that were fitted without some rows.
     """
     q, is_open = sigmoid(scores.astype(np.float32)), np.ones(Y.shape, np.float32)
     rows = np.flatnonzero(reviewed < 0.5)
-    if Y.shape[1] > 1:
-        has_record = (Y.any(axis=1) | ~nothing_else)[rows]
-        block, chance = _closed_block(has_record, q.sum(axis=1)[rows])
-        is_open[rows[block][~has_record[block]]] = 1 - chance
+    has_record = (Y.any(axis=1) | ~nothing_else)[rows]
+    block, chance = _closed_block(has_record)
+    if chance and Y.shape[1] > 1:
+        empty = rows[block][~has_record[block]]
+        # A feature that follows the order of the rows, such as the month, would explain the run away.
+        apart = q if _sorted_by_ticks(np.delete(Y[rows], block, axis=0)) else sigmoid(rescored(empty))
+        chance *= _alike(apart.sum(axis=1)[rows], block)
+        is_open[empty], q = 1 - chance, apart if chance > 0.5 else q
     rows = rows[is_open[rows, 0] > 0.5]
     for j in np.flatnonzero((Y > 0).any(axis=0)):
         recorded = Y[rows, j] != 0
-        block, chance = _closed_block(recorded, q[rows, j])
-        # A sheet that is sorted by the label itself has ticks in all the other rows.
-        crowded = chance and ramp(np.delete(recorded, block).mean(), 0.85, 0.95)
-        is_open[rows[block], j] *= 1 - chance * (1 - crowded)
+        block, chance = _closed_block(recorded)
+        if chance:
+            # A sheet that is sorted by the label itself has ticks in all the other rows.
+            crowded = ramp(np.delete(recorded, block).mean(), 0.85, 0.95)
+            is_open[rows[block], j] *= 1 - chance * _alike(q[rows, j], block) * (1 - crowded)
     return is_open
 
 
-def _closed_block(recorded: Array, q: Array) -> tuple[slice, float]:
+def _alike(q: Array, block: slice) -> float:
+    """In a sheet that is sorted by topic, labels really are absent from the run, whose rows then look unlike them."""
+    return float(ramp(q[block].mean() / np.delete(q, block).mean(), 0.45, 0.7))
+
+
+def _sorted_by_ticks(Y: Array) -> bool:
+    """Whether nearly every row has a tick, and some column's stand together."""
+    columns = (np.flatnonzero(column > 0) for column in Y.T)
+    clumped = any(len(own) >= 10 and _evenness(own, len(Y)) < 0.2 for own in columns)
+    return clumped and bool(Y.any(axis=1).mean() > 0.95)
+
+
+def _closed_block(recorded: Array) -> tuple[slice, float]:
     """The run of rows that lacks records most plainly, and the chance that it is no accident."""
     places, n_rows = np.flatnonzero(recorded), len(recorded)
     if not 2 < len(places) < n_rows:
@@ -52,9 +74,7 @@ def _closed_block(recorded: Array, q: Array) -> tuple[slice, float]:
     # Each free end of the block could have been at any record.
     at_an_end = block.start == 0 or block.stop == n_rows
     log_prior = np.log(_PRIOR / len(places) * (1 if at_an_end else _IN_THE_MIDDLE / len(places)))
-    # In a sheet that is sorted by topic, the label really is absent from the run, whose rows then look unlike it.
-    alike = ramp(q[block].mean() / np.delete(q, block).mean(), 0.45, 0.7)
-    return block, float(belief(log_prior + log_ratio * _evenness(outside, n_outside)) * alike)
+    return block, float(belief(log_prior + log_ratio * _evenness(outside, n_outside)))
 
 
 def _emptiest(places: Array, n_rows: int, rate: float) -> slice:

@@ -8,7 +8,7 @@ from ..numerics.losses import sigmoid
 _RATES = np.linspace(0.1, 1, 10)
 _BINS = np.linspace(-12, 12, 49)
 _ODD_PRIOR = 0.01
-_TEMPER = 0.25
+_TEMPER = 0.5
 """A linear score fits no label exactly, so its likelihood is trusted only so far."""
 _NEWTON_STEPS = 12
 

@@ -23,6 +23,8 @@ from .vouching import Checks, count_among_gaps, count_among_ticks
 
 _SURELY_ABSENT = 0.05
 """The probability under which a cell is filled as absent, where a precision is promised."""
+_LEAST_TICKS = 5
+"""With fewer, a rare label cannot be told from one that has just come into use."""
 
 
 @dataclass(kw_only=True)
@@ -63,7 +65,8 @@ def _vouched(selection: Selection, R: Array, precision: float) -> Array:
     ticked = task.ticks.ticked > 0 if task.ticks else np.zeros(R.shape[1], bool)
     # Nothing can be said of a label that is known in no row.
     empty = ~task.recorded & task.recorded.any(axis=0)
-    guesses = -(empty & (p < _SURELY_ABSENT)).astype(np.int8)
+    just_begun = ticked & ((task.Y > 0).sum(axis=0) < _LEAST_TICKS)
+    guesses = -(empty & ~just_begun & (p < _SURELY_ABSENT)).astype(np.int8)
     for columns, count in ((ticked, _count_among_ticks), (~ticked, _count_among_gaps)):
         places = np.flatnonzero(empty & columns & (p > _SURELY_ABSENT))
         if len(places) and selection.tuning.held_out:

@@ -7,8 +7,8 @@ import numpy as np
 from ..arrays import Array
 from ..numerics.losses import sigmoid
 
-_SAFETY = 1.15
-"""In standard errors. Nine cases in ten would take 1.28, but held-out scores understate the fit to all rows."""
+_SAFETY = 1.3
+"""In standard errors, for nine cases in ten."""
 _SAFETY_AMONG_TICKS = 2.0
 """More, since the reading of the sheet may be off too."""
 _LEAST_LOGIT = -3.0
@@ -19,7 +19,7 @@ _PRIOR_WIDTHS = np.array([0.5, 0.1, 0.2, 0.2, 0.2])
 _NEWTON_STEPS = 20
 _RATE_WIDTH = 0.15
 """Of the prior on the share that is ticked."""
-_SURE_YET_WRONG = 0.02
+_SURE_YET_WRONG = 0.035
 """The share of a model's surest cells that is taken to be absent. Ticks alone cannot tell them from forgotten ones."""
 
 

@@ -45,12 +45,14 @@ def tag_texts(decisions: Array, labels: Sequence[str], style: Style) -> list[str
 def tag_style(texts: Sequence[str], separator: str | None) -> Style:
     """A list as JSON or Python prints it, tags in angle brackets, or tags with a separator between them."""
     cells = [unprotect(text.strip()) for text in dict.fromkeys(texts) if text.strip()]
-    opening = Counter(cell[0] if cell[0] in "[<" else "" for cell in cells).most_common(1)
+    opening = Counter(cell[0] if cell[0] in "[<{" else "" for cell in cells).most_common(1)
     joined = "".join(cells)
     if opening and opening[0][0] == "[":
         if joined.count("['") > joined.count('["'):
             return lambda tags: repr(list(tags))
         return lambda tags: json.dumps(list(tags), ensure_ascii=False)
+    if opening and opening[0][0] == "{" and '"choices"' in joined:
+        return lambda tags: json.dumps({"choices": list(tags)}, ensure_ascii=False)
     if opening and opening[0][0] == "<":
         return lambda tags: "".join(f"<{tag}>" for tag in tags)
     mark = separator or ";"
