@@ -201,3 +201,11 @@ def test_a_feature_that_follows_the_order_does_not_hide_untouched_rows():
 def test_rows_that_are_sorted_by_their_ticks_are_not_untouched():
     order = np.lexsort(~TRUTH.T)
     assert (COMPLETE[order] == read_truth(data_of(1 * TRUTH[order], X[order])).Y).mean() > 0.99
+
+
+def test_a_column_may_be_ticked_less_than_the_others():
+    rng = np.random.default_rng(4)
+    features = rng.standard_normal((5000, 4))
+    truth = rng.random(features.shape) < expit(4 * features - 2)
+    data = data_of(truth & (rng.random(truth.shape) < [0.5, 1, 1, 1]), features)
+    assert slr.predict(slr.train(data), data).scores.sum(axis=0) == pytest.approx(truth.sum(axis=0), rel=0.15)

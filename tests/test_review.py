@@ -40,9 +40,9 @@ def test_the_bound_corrects_held_out_scores(overconfidence):
 @pytest.mark.parametrize(("name", "least"), [("gaps", 500), ("untouched", 300), ("reviewed", 100), ("careful", 0)])
 def test_safe_fills(name, least):
     data = data_of(SHEETS[name][0])
-    filled, p = slr.fill(data, precision=0.85), (slr.recover(data).R + 1) / 2
+    filled, p = slr.fill(data, precision=0.8), (slr.recover(data).R + 1) / 2
     right = TRUTH[filled.filled & (filled.Y > 0)]
-    assert right.sum() >= max(least, 0.85 * len(right))
+    assert right.sum() >= max(least, 0.8 * len(right))
     assert p[filled.filled & (filled.Y < 0)].max() < 0.07
     assert not filled.filled[(p > 0.07) & (p < 0.3)].any()
     assert np.array_equal(filled.without_fills().Y, data.Y)

@@ -84,7 +84,7 @@ def _in_words(ticks: Ticks, Y: Array, labels: Sequence[str], count: float | None
     else:
         parts.append(f"{_share_in_words(share)} of what applies was ticked")
         for j in np.flatnonzero(ticked & (n_ticks >= 30) & (np.abs(ticks.ticked_share - share) > 0.25))[:3]:
-            parts[-1] += f", but {_share_in_words(ticks.ticked_share[j])} for {listed([labels[j]])}"
+            parts.append(f"{_share_in_words(ticks.ticked_share[j])} for {listed([labels[j]])}")
     if n_untouched := int((ticks.untouched > 0.5).sum()):
         parts.append("1 row looks untouched" if n_untouched == 1 else f"{n_untouched:,} rows look untouched")
     if ticks.n_reviewed:
