@@ -7,8 +7,8 @@ import numpy as np
 from ..arrays import Array
 from ..numerics.losses import sigmoid
 
-_SAFETY = 1.3
-"""In standard errors, for nine cases in ten."""
+_SAFETY = 1.4
+"""In standard errors: a little over the 1.28 of nine cases in ten, since the lowest cut that passes is taken."""
 _SAFETY_AMONG_TICKS = 2.0
 """More, since the reading of the sheet may be off too."""
 _LEAST_LOGIT = -3.0
