@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from helpers import refused, report, rows_of, run
 from scipy.special import expit
-from sklearn.dummy import DummyClassifier
 
 import slrlsf_cli as slr
 from slrlsf_cli.estimator import KnownScorer
@@ -137,7 +136,7 @@ def test_nothing_is_perfect_for_want_of_known_negatives(convention):
 
 
 def test_the_scorer_reads_ticks_whatever_x_is():
-    class Always(DummyClassifier):
+    class Always:
         def predict_proba(self, X):
             return CELL
 

@@ -47,4 +47,4 @@ def own_rates(logits: Array, ticks: Array, weights: Array, shared: float) -> tup
     odd, usual = posterior[n_shared:], posterior[:n_shared].sum(axis=0)
     own = np.clip(1 - 2 * usual, 0, 1) * odd / (odd.sum(axis=0) + 1e-300)
     steeper, shift = (slopes[n_shared:, 0, 0] - 1) @ own, (shifts[n_shared:, :, 0] * own).sum(axis=0)
-    return shared + (rates[n_shared:, 0, 0] - shared) @ own, steeper * logits + shift
+    return np.minimum(shared + (rates[n_shared:, 0, 0] - shared) @ own, 1), steeper * logits + shift

@@ -124,7 +124,8 @@ def fit_ticking(cells: Cells, caution: float, may_rule_out: float, labels_per_ro
         models.append([*x, at_least_one])
         misfits.append(value + _OCCAM * has_untouched + (_OCCAM - np.log(may_rule_out) if at_least_one else 0))
     weights = belief(np.min(misfits) - np.array(misfits))
-    mean = Ticking(*(weights @ np.array(models) / weights.sum()).tolist())
+    # Rounding could lift the mean of rates of 1 above 1.
+    mean = Ticking._make(np.minimum(np.average(models, axis=0, weights=weights), np.max(models, axis=0)).tolist())
     if np.count_nonzero(weights) == 1:
         return mean
     x, _ = _least(
