@@ -198,3 +198,10 @@ class Censored(Logistic):
 
 def _softplus(scores: Array) -> Array:
     return np.asarray(np.maximum(scores, 0) + np.log(1 + np.exp(-np.abs(scores))))
+
+
+def shifted_to(logits: Array, target: Array) -> Array:
+    """With each column moved, in place, until the logit of its mean probability is about its `target`."""
+    for _ in range(8):
+        logits += target - logit(sigmoid(logits).mean(axis=0))
+    return logits

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..numerics.design import Design
-from ..numerics.losses import SURE, logit, sigmoid
+from ..numerics.losses import SURE, logit, shifted_to, sigmoid
 from ..numerics.rowwise import chances
 from .findings import Ticks
 from .habits import tick_chances
@@ -142,9 +142,7 @@ class _TickedSheet:
         if (self._ticked == 1).all():
             return beliefs.before, beliefs.after
         share = logit((self._ones + 1e-4) / (self._ones + self._zeros + 2e-4))
-        logits = logit(beliefs.before)
-        for _ in range(8):
-            logits += share - logit(sigmoid(logits).mean(axis=0))
+        logits = shifted_to(logit(beliefs.before), share)
         as_gaps = (1 - self._ticked) * sigmoid(logits)
         return self._ticked * beliefs.before + as_gaps, self._ticked * beliefs.after + as_gaps
 

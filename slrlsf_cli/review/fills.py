@@ -36,9 +36,9 @@ class _FillKeywords(Keywords):
 def fill(data: Dataset, **given: Any) -> Dataset:
     """The data with unknown labels decided and marked as `filled`. Known ones are untouched.
 
-    With `precision`, that share of the cells filled as present is right, in nine cases of ten or more, and doubtful
-    cells stay unknown. Without it, probabilities decide at one half. The soft labels of other methods have no such
-    point, so their model decides, as it does under `threshold="f1"`.
+    With `precision`, that share of the cells filled as present is right in about nine cases of ten, or fewer among
+    ticks, and doubtful cells stay unknown. Without it, probabilities decide at one half. The soft labels of other
+    methods have no such point, so their model decides, as it does under `threshold="f1"`.
     """
     keywords = _FillKeywords(**given)
     data, settings = data.without_fills(keywords.monitor), keywords.settings()

@@ -3,14 +3,13 @@
 import numpy as np
 
 from ..arrays import Array
-from ..numerics.losses import logit, sigmoid
+from ..numerics.losses import logit, shifted_to
 
 _SUREST = 0.1
 """The share of each class's cells, from its end of the scores, among which any exception is taken for a mistake."""
 _LEAST_CELLS = 20
 _MODELS_OWN = 3.0
 """The log odds ratio between the two rates that is put down to the model, which is less sure of the rarer class."""
-_SHIFTS = 8
 
 
 def doubts(scores: Array, stored: Array) -> Array:
@@ -23,13 +22,6 @@ def doubts(scores: Array, stored: Array) -> Array:
     forgotten, invented = ((own.sum() + 0.5) / (len(own) + 1) for own in (~in_order[-n_ones:], in_order[:n_zeros]))
     lean = float(logit(forgotten) - logit(invented))
     lean -= np.clip(lean, -_MODELS_OWN, _MODELS_OWN)
-    logits = _of_being_stored(scores, stored)
+    # Among ticks, scores are of the true label, which is more common than its tick.
+    logits = shifted_to(scores.astype(float), logit(np.array((stored.sum() + 0.5) / (len(stored) + 1))))
     return np.where(stored, -logits - lean, logits + lean)
-
-
-def _of_being_stored(scores: Array, stored: Array) -> Array:
-    """Among ticks, scores are of the true label, which is more common than its tick."""
-    logits, share = scores.astype(float), logit(np.array((stored.sum() + 0.5) / (len(stored) + 1)))
-    for _ in range(_SHIFTS):
-        logits += share - logit(sigmoid(logits).mean())
-    return logits
