@@ -84,7 +84,7 @@ def fits(root: Path) -> None:
         for item in mulan_sets(root, "birds yeast medical arts enron"):
             data = slr.read(item.train)
             model = slr.train(data, lambda1=1, lambda3=1)
-            X = model.scaler.matrix(model.encoder.encode(data.features))
+            X = model.featuriser.parts(data.features)[0]
             Y = data.Y[:, np.ptp(data.Y, axis=0) > 0]
             for loss in PENALTIES:
                 target = _objective(loss, X, Y, _ours(loss, X, Y))

@@ -9,9 +9,10 @@ from .evaluation.report import Report, evaluate
 from .files.answers import merge
 from .files.inputs import load, load_model, read
 from .files.outputs import save
-from .model.explanation import explain
+from .model.explanation import explain, explain_row
 from .model.model import Model
 from .model.prediction import Predictions, predict
+from .model.serving import Tagger
 from .monitor import Monitor
 from .review.fills import fill
 from .review.suggestions import Suggestions, suggest
@@ -33,8 +34,10 @@ __all__ = [
     "SoftLabels",
     "Suggestions",
     "Suspect",
+    "Tagger",
     "evaluate",
     "explain",
+    "explain_row",
     "fill",
     "load",
     "load_model",

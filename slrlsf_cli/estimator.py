@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from .arrays import Array
 from .data.dataset import Dataset, label_order, signs
 from .data.sheet import Entries, Sheet
+from .data.strings import text_column
 from .data.table import Table, column_names
 from .errors import InputError, listed, require_choice, reworded
 from .evaluation.metrics import HIGHER_IS_BETTER, METRICS, measure
@@ -26,7 +27,6 @@ from .formats.streams import PathLike
 from .methods import method_named
 from .model.model import Model
 from .model.prediction import decide, linear_scores, linked, require_finite
-from .reading.categories import text_column
 from .reading.conforming import conform
 from .reading.frames import frame_names, frame_sheet, is_frame
 from .reading.request import Request
@@ -58,11 +58,11 @@ class SLRLSFClassifier(ModelOptions, MultiOutputMixin, ClassifierMixin, BaseEsti
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         options = {own.name: getattr(self, own.name) for own in fields(ModelOptions)}
         with _in_own_words():
-            data = _labelled(_training_rows(X, InputOptions(ignore=self.ignore, keep=self.keep)), y)
+            data = _labelled(_training_rows(X, InputOptions(ignore=self.ignore, keep=self.keep, text=self.text)), y)
             data = data if groups is None else _grouped(data, groups)
             model = train(data, jobs=self.n_jobs, seed=self.random_state or 0, **options)
         if unused := [name for name in model.schema.left_out if name not in data.kinds]:
-            warnings.warn(f"not used as features (text, dates, ids or empty): {listed(unused)}", stacklevel=2)
+            warnings.warn(f"not used as features (dates, ids or empty): {listed(unused)}", stacklevel=2)
         return self._holding(model)
 
     def _holding(self, model: Model) -> SLRLSFClassifier:

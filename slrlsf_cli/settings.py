@@ -21,6 +21,7 @@ class FeatureChoices:
 
     ignore: Sequence[str] = option((), "A column that is no feature.", "COLUMN")
     keep: Sequence[str] = option((), "A column that is a feature, though it looks like an id.", "COLUMN")
+    text: Sequence[str] = option((), "A column of text, though it looks like ids or categories.", "COLUMN")
 
 
 @dataclass(kw_only=True)
@@ -87,6 +88,7 @@ class ModelOptions(FeatureChoices):
         choices=("auto", "none", "text", "rank", "standard", "minmax"),
     )
     kernel: str = option("linear", "rbf adds kernel features, if validation favours them.", choices=("linear", "rbf"))
+    embed: str | None = option(None, "Add sentence embeddings, from a model on the hub or in a folder.", "MODEL")
     prior: str = option("auto", "flat gives every feature the same ridge.", choices=("auto", "flat"))
     max_features: int | None = option(None, "Keep each label's K largest weights, and refit.", "K", within=_COUNT)
     unknown_as: str = option("auto", "What an empty label cell is. auto infers it.", choices=("auto", *_STATES))
@@ -94,7 +96,7 @@ class ModelOptions(FeatureChoices):
         None, "For ticks: how many labels really apply to a row, on average.", "X", within=(1e-6, 1e6)
     )
     threshold: str = option("auto", "f1 stores a threshold for each label.", choices=("auto", "f1"))
-    tol: float = option(1e-3, "Of the optimality residual.", "X", within=(1e-14, 1.0))
+    tol: float | None = option(None, "Of the optimality residual. Default: the method's.", "X", within=(1e-14, 1.0))
     max_iter: int = option(2000, "Of the solver.", "N", within=_COUNT)
 
 
@@ -106,6 +108,7 @@ class Settings(ModelOptions):
 
     def __post_init__(self) -> None:
         check(self)
+        self.embed = None if self.embed is None else os.fspath(self.embed)
 
     @classmethod
     def recorded(cls, record: Mapping[str, Any]) -> Self:

@@ -11,7 +11,7 @@ import atheris
 
 with atheris.instrument_imports(include=["slrlsf_cli"]):
     import slrlsf_cli.api as slr
-    from slrlsf_cli.formats.arff.reader import read_table
+    from slrlsf_cli.formats.arff.reader import read_header, read_table
     from slrlsf_cli.formats.arff.writer import write_table
     from slrlsf_cli.formats.streams import reading
     from slrlsf_cli.reading.request import Request
@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["slrlsf_cli"]):
 
 def table_of(path):
     with reading(path) as source:
-        return read_table(source, Request(as_typed=True))[0]
+        return read_table(source, *read_header(source), Request(as_typed=True))
 
 
 def check(content):

@@ -18,6 +18,7 @@ from slrlsf_cli.numerics.design import Design
 from slrlsf_cli.numerics.entropy import confidence_matrix
 from slrlsf_cli.numerics.graph import roughness
 from slrlsf_cli.numerics.losses import Censored, Logistic, OffsetLogistic, Squared, SquaredHinge
+from slrlsf_cli.numerics.metric import Metric
 from slrlsf_cli.numerics.penalties import ElasticNet
 from slrlsf_cli.numerics.smooth import DataFit, OffSubspace, Quadratic, data_fit
 from slrlsf_cli.numerics.solver import Objective, Solution, Stopping, solve
@@ -57,17 +58,21 @@ def test_soft_labels_of_a_worked_example():
     assert confidence_matrix(Y[:, :1]).tolist() == [[1]]
 
 
+def fit_of(design, loss):
+    return DataFit(design, loss, Metric(design, loss.null_model()[1]))
+
+
 def smooth_terms(density):
     X, Y = problem(n=30, d=6, n_labels=3, hidden=0.3, density=density)
     rng = np.random.default_rng(1)
     design, signs = Design([X, rng.random((30, 2))], 3), np.nan_to_num(2 * Y - 1)
-    fit = DataFit(design, Logistic(signs, np.abs(signs)))
+    fit = fit_of(design, Logistic(signs, np.abs(signs)))
     return {
         "logistic": fit,
-        "offset": DataFit(design, OffsetLogistic(signs, offsets=rng.random(Y.shape))),
-        "squared": DataFit(design, Squared(signs, rng.random(Y.shape))),
-        "censored": DataFit(design, Censored(3 * signs * rng.random(signs.shape))),
-        "hinge": DataFit(design, SquaredHinge(signs)),
+        "offset": fit_of(design, OffsetLogistic(signs, offsets=rng.random(Y.shape))),
+        "squared": fit_of(design, Squared(signs, rng.random(Y.shape))),
+        "censored": fit_of(design, Censored(3 * signs * rng.random(signs.shape))),
+        "hinge": fit_of(design, SquaredHinge(signs)),
         "gram": data_fit(design, Squared(signs)),
         "subspace": OffSubspace(fit, np.linalg.qr(rng.random((8, 2)))[0], 1 + rng.random((8, 1)), 0.7),
     }
@@ -101,7 +106,7 @@ def test_sparse_dense_and_gram_forms_agree_across_blocks():
     full = np.column_stack([np.ones(len(Y)), centred])
     gram = data_fit(Design([X], 40), Squared(Y))
     assert isinstance(gram, Quadratic)
-    for smooth in (DataFit(Design([X], 40), Squared(Y)), DataFit(Design([X.toarray()], 40), Squared(Y)), gram):
+    for smooth in (fit_of(Design([X], 40), Squared(Y)), fit_of(Design([X.toarray()], 40), Squared(Y)), gram):
         assert_allclose(smooth.gradient(theta), full.T @ (full @ theta - Y), atol=1e-7)
         assert smooth.value(theta) == pytest.approx(np.square(full @ theta - Y).sum() / 2)
 
@@ -109,12 +114,12 @@ def test_sparse_dense_and_gram_forms_agree_across_blocks():
 def test_solver_says_whether_it_converged_and_a_warm_restart_stops_at_once():
     objective = Objective(smooth_terms(1)["logistic"], ElasticNet(0.1, 0.1))
     start = Solution(np.zeros((9, 3)), np.ones(3))
-    cut_short = solve(objective, start, Stopping(1e-9, 3, np.ones(3)))
+    cut_short = solve(objective, start, Stopping(1e-9, 3, 1.0))
     assert (cut_short.converged, cut_short.iterations) == (False, 3)
-    done = solve(objective, start, Stopping(1e-9, 5000, np.ones(3)))
+    done = solve(objective, start, Stopping(1e-9, 5000, 1.0))
     assert done.converged
     assert done.history[-1][1] == min(value for _, value in done.history)
-    assert solve(objective, done, Stopping(1e-9, 5000, np.ones(3))).iterations == 0
+    assert solve(objective, done, Stopping(1e-9, 5000, 1.0)).iterations == 0
 
 
 @pytest.mark.parametrize("as_matrix", [np.asarray, sparse.csr_array])

@@ -75,8 +75,8 @@ def test_the_default_prior_is_the_documented_ridge(density, scale):
     features, labels = problem(n=200, d=24, density=density)
     data, options = slr.Dataset.from_arrays(features, labels), EXACT | {"scale": scale, "lambda1": 0.5, "lambda3": 0.3}
     model = slr.train(data, **options)
-    scaled = model.scaler.matrix(model.encoder.encode(data.features))
-    W, centred = model.W[model.scaler.columns], scaled - scaled.mean(axis=0)
+    scaled = model.featuriser.parts(data.features)[0]
+    W, centred = model.W[model.featuriser.used], scaled - scaled.mean(axis=0)
     chi = np.square(np.corrcoef(scaled.T, labels.T)[:24, 24:]).sum(axis=1)
     r = (chi + 0.3 * np.sort(chi)[12] + 1e-3 * chi.mean()) ** 0.25
     with preparing(data, slr.Settings(**options), 1, slr.Monitor()) as prepared:

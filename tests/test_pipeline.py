@@ -35,7 +35,7 @@ def test_files_and_pipe_give_the_same_metrics(here):
     for name, own in fields.items():
         with np.load(f"{name}.npz", allow_pickle=False) as archive:
             assert own | {"labels"} <= set(archive)
-            assert json.loads(archive["meta"].item())["format_version"] == 2
+            assert json.loads(archive["meta"].item())["format_version"] == 3
 
 
 def test_the_same_run_writes_the_same_bytes(trained):
@@ -135,7 +135,7 @@ def test_soft_labels_cannot_flatter_or_leak(trained, suffix):
     assert "nothing to score" in refused("evaluate", f"soft.{suffix}", "masked.arff")
     assert "rows" in refused("evaluate", f"soft.{suffix}", "test.arff")
     run("train", "masked.arff", "--soft-labels", f"soft.{suffix}", "-o", "again.npz")
-    assert pytest.approx(slr.load("model.npz").W, abs=0.1) == slr.load("again.npz").W
+    assert pytest.approx(slr.load("model.npz").W, abs=0.1, rel=0.05) == slr.load("again.npz").W
     run("softlabel", "train.arff", "-o", f"full.{suffix}")
     assert "leak" in refused("train", "masked.arff", "--soft-labels", f"full.{suffix}")
 

@@ -115,7 +115,7 @@ def altered(meta=(), **arrays):
         (lambda: written("bad.npz", "text"), "no NPZ"),
         (lambda: written("bad.npz", ""), "empty"),
         (lambda: np.savez("bad.npz", W=np.eye(2)), "not written by slrlsf"),
-        (lambda: altered({"format_version": 3}), "newer"),
+        (lambda: altered({"format_version": 99}), "newer"),
         (lambda: altered(W=None), "lacks 'W'"),
         (lambda: altered(b=np.ones(2)), "wrong shape"),
         (lambda: altered(b=np.full(6, np.nan)), "NaN"),

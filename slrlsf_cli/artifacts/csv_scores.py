@@ -1,5 +1,6 @@
 """Predictions and scores in CSV."""
 
+from collections.abc import Iterable
 from typing import IO
 
 import numpy as np
@@ -8,14 +9,16 @@ from ..data.dataset import Dataset
 from ..data.identifiers import is_identifier, is_row_number_name, named_like_an_id
 from ..data.schema import Spelling
 from ..data.sheet import Entries, Sheet
+from ..data.strings import text_column
 from ..data.table import Table
 from ..data.texts import matched
+from ..errors import listed
 from ..formats.csv.parsing import parse_csv
-from ..formats.csv.tag_cells import tag_style, tag_texts
+from ..formats.csv.tag_cells import Style, tag_style, tag_texts
 from ..formats.csv.writer import as_typed, spelled, write_parts
 from ..formats.streams import Source
 from ..model.prediction import Predictions
-from ..reading.categories import text_column
+from ..monitor import Monitor
 from ..reading.columns import number_columns
 from ..reading.labels import LabelCells
 from ..reading.numbers import NumberCells
@@ -25,35 +28,55 @@ _PREDICTED = "_predicted"
 _ROW = "row"
 
 
-def write_predictions(result: Predictions, data: Dataset, file: IO[bytes], delimiter: str, as_tags: bool) -> None:
-    """The columns that are no features, then each label's score and decision, or else one column of tags.
+def write_predictions(
+    batches: Iterable[tuple[Predictions, Dataset]], file: IO[bytes], delimiter: str, as_tags: bool, monitor: Monitor
+) -> None:
+    """Text and the columns that are no features, then each label's score and decision, or else one column of tags.
 
     Where the model knows of no id, the number of the row comes last, so that a sorted sheet can still be evaluated.
     """
-    assert result.labels and result.predictions is not None
-    table, used = data.features, result.origin.features if result.origin else ()
-    carried = table.without(matched(used, table.names).values() if table.sheet else used)
-    if as_tags:
-        own = [_tags(result, table.sheet, carried)]
-    else:
-        decisions = Table.from_matrix(result.predictions, [name + _PREDICTED for name in result.labels])
-        own = [Table.from_matrix(result.scores, result.labels), decisions]
-    parts = [*as_typed(carried, delimiter), *(spelled(part, delimiter) for part in own)]
-    ids = matched(result.schema.names("id") if result.schema else (), carried.names)
-    if not ids and "id" not in data.kinds.values() and _ROW not in (*carried.names, *result.labels):
-        parts.append(spelled(Table.from_matrix(np.arange(1, data.n_rows + 1)[:, None], [_ROW]), delimiter))
-    write_parts(parts, data.n_rows, file, delimiter)
+    n_written = 0
+    for result, data in batches:
+        assert result.labels and result.predictions is not None
+        carried = _carried(result, data.features)
+        if not n_written:
+            names, (heading, style) = carried.names, _tags_column(result, data.features.sheet, carried)
+            has_id = matched(result.schema.names("id") if result.schema else (), names) or "id" in data.kinds.values()
+        parts = as_typed(_with_just(carried, names, monitor), delimiter)
+        if as_tags:
+            column = text_column(heading, Entries.from_values(tag_texts(result.predictions, result.labels, style)))
+            own = [Table.from_columns([column], data.n_rows, data.source)]
+        else:
+            decisions = Table.from_matrix(result.predictions, [name + _PREDICTED for name in result.labels])
+            own = [Table.from_matrix(result.scores, result.labels), decisions]
+        if not has_id and _ROW not in (*names, *result.labels):
+            own.append(Table.from_matrix(np.arange(n_written + 1, n_written + data.n_rows + 1)[:, None], [_ROW]))
+        parts += [spelled(table, delimiter) for table in own]
+        write_parts(parts, data.n_rows, file, delimiter, header=not n_written)
+        n_written += data.n_rows
 
 
-def _tags(result: Predictions, sheet: Sheet | None, carried: Table) -> Table:
+def _carried(result: Predictions, table: Table) -> Table:
+    texts = set(result.schema.names("text") if result.schema else ())
+    used = [name for name in (result.origin.features if result.origin else ()) if name not in texts]
+    return table.without(matched(used, table.names).values() if table.sheet else used)
+
+
+def _with_just(table: Table, names: list[str], monitor: Monitor) -> Table:
+    """The columns of the first batch. In JSON Lines, a later batch may have others."""
+    if late := [name for name in table.names if name not in names]:
+        monitor.note(f"{table.source}: not copied to the output, since they start too far down: {listed(late)}")
+    blank = Entries.from_values([""] * table.n_rows)
+    lacking = [text_column(name, blank) for name in names if name not in table.position]
+    return table.beside(Table.from_columns(lacking, table.n_rows, table.source)).select(names)
+
+
+def _tags_column(result: Predictions, sheet: Sheet | None, carried: Table) -> tuple[str, Style]:
     """Named and divided as the tags of training were, and in the style of the sheet's own, if it has any."""
-    assert result.labels and result.predictions is not None
     spelling = result.schema.spelling if result.schema else Spelling()
     name = spelling.tags or "tags"
     style = tag_style(sheet.texts(name) if sheet and spelling.tags in sheet.columns else [], spelling.tag_separator)
-    texts = Entries.from_values(tag_texts(result.predictions, result.labels, style))
-    column = text_column(name + _PREDICTED * (name in carried.position), texts)
-    return Table.from_columns([column], len(result.scores), carried.source)
+    return name + _PREDICTED * (name in carried.position), style
 
 
 def read_scores(source: Source) -> Predictions:

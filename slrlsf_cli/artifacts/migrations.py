@@ -35,5 +35,15 @@ def _from_1(facts: Facts, arrays: Arrays) -> None:
     }
 
 
-_STEPS = (_from_1,)
+def _from_2(facts: Facts, arrays: Arrays) -> None:
+    """In version 2, text was no feature."""
+    for column in facts["schema"]["columns"] if facts["schema"] else ():
+        if not isinstance(column, str) and column[1] == "text":
+            column[1] = "ignored"
+    facts["texts"] = []
+    if facts.get("tuning"):
+        facts["tuning"] = facts["tuning"] | {"embedding_weight": 1.0, "slopes": []}
+
+
+_STEPS = (_from_1, _from_2)
 FORMAT_VERSION = len(_STEPS) + 1

@@ -10,11 +10,11 @@ from ..data.dataset import Dataset
 from ..data.kinds import decide_schema
 from ..data.row_names import row_checks, row_names
 from ..data.sheet import Entries
+from ..data.strings import text_column
 from ..data.table import Table
 from ..data.texts import protect, unprotect
 from ..formats.csv.writer import Part, as_typed, csv_bytes, spelled, write_parts
 from ..reading.answers import ANSWER, CHECK, LABEL, ROW
-from ..reading.categories import text_column
 from ..review.suggestions import Suggestions
 from ..review.suspects import Suspect
 from ..training.soft_labels import SoftLabels
@@ -24,8 +24,8 @@ _DIGITS = 4
 
 
 def write_suspects(suspects: Sequence[Suspect], data: Dataset, file: IO[bytes]) -> None:
-    """Rows count from 1. The id is from the column that best tells the rows apart, of those that are no features."""
-    columns = [data.features.texts(name) for name in decide_schema(data).left_out]
+    """Rows count from 1. The id is from the column that best tells the rows apart, of text and what is no feature."""
+    columns = [data.features.texts(name) for name in decide_schema(data).descriptive]
     ids = max(columns, key=lambda texts: len(set(texts)), default=[""] * data.n_rows)
     rows = ((row + 1, protect(unprotect(ids[row])), protect(label), *rest) for row, label, *rest in suspects)
     file.write(csv_bytes([("row", "id", "label", "given", "score"), *rows]))
@@ -54,7 +54,7 @@ def write_suggestions(found: Suggestions, data: Dataset, file: IO[bytes], delimi
         ]
     checks = [] if names.column else [_texts(CHECK, row_checks(data), rows, delimiter)]
     taken = {name for part in parts + checks for name in part.names} | {ANSWER}
-    shown = data.features.names if data.features.sheet else decide_schema(data).left_out
+    shown = data.features.names if data.features.sheet else decide_schema(data).descriptive
     context = data.features.select(name for name in shown if name not in taken).take_rows(rows)
     write_parts([*parts, *as_typed(context, delimiter), *checks], len(rows), file, delimiter)
 

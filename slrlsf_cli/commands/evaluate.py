@@ -8,6 +8,7 @@ from .options import (
     AtLeast,
     Convention,
     Data,
+    Embed,
     Json,
     Output,
     Quiet,
@@ -42,6 +43,7 @@ def run(
     threshold: Threshold = None,
     top_k: TopK = None,
     at_least: AtLeast = None,
+    embed: Embed = None,
     output: Output = "-",
     json: Json = False,
     quiet: Quiet = False,
@@ -50,7 +52,7 @@ def run(
     """Measure a result against the true labels."""
     from ..evaluation.report import BASELINE_METRICS, evaluate
     from ..evaluation.requirements import Requirement
-    from ..files.inputs import load, read_dataset
+    from ..files.inputs import load, read_dataset, with_encoder
     from ..reports.layouts import evaluation_tables
 
     json = wants_json(output, json, result, data, hidden_in, baseline, *input_files(options))
@@ -58,7 +60,7 @@ def run(
         raise InputError("--baseline-metric needs --baseline")
     requirements = [Requirement.parse(text) for text in require or ()]
     with watching(quiet) as monitor:
-        artifact = load(result)
+        artifact = with_encoder(load(result), embed)
         truth = read_dataset(data, input_options(options), monitor, like=artifact)
         masked = None
         if hidden_in is not None:

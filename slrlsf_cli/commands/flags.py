@@ -6,7 +6,7 @@ from ..settings import InputOptions, Settings
 
 _DECLARED = {own.name: declaration.flag for kind in (InputOptions, Settings) for own, declaration in declared(kind)}
 _OTHERS = """
-    as_tags at_least base_url by cache cells convention folds format jobs precision rate reviewed rows scheme
+    as_tags at_least base_url by cache cells convention folds format jobs precision rate reviewed row rows scheme
     soft_labels stable top top_k
 """
 _FLAGS = dict.fromkeys(_OTHERS.split()) | {"count": "--suspects", "baseline_metrics": "--baseline-metric"} | _DECLARED

@@ -34,6 +34,7 @@ Jobs = Annotated[int | None, option("Cores to use. Default: all.", "N")]
 Scheme = Annotated[str, Option(help="What to hide: uniform, stratified, positives, single or late.", metavar="NAME")]
 Convention = Annotated[str, Option(help="For ties and rows of one class: paper, sklearn or mulan.", metavar="NAME")]
 Threshold = Annotated[str | None, option("Predict labels above this score, in place of the model's.", "X|half-range")]
+Embed = Annotated[str | None, option("The model's sentence encoder, if it has moved.", "MODEL")]
 TopK = Annotated[int | None, option("Predict each row's K best labels.", "K")]
 AtLeast = Annotated[int | None, option("Also predict each row's K best labels, whatever their scores.", "K")]
 

@@ -4,6 +4,7 @@ from .options import (
     INPUT_OPTIONS,
     AtLeast,
     Data,
+    Embed,
     Format,
     Output,
     Quiet,
@@ -30,23 +31,21 @@ def run(
     top_k: TopK = None,
     at_least: AtLeast = None,
     as_tags: Annotated[bool, option("Write a CSV with one column of tags.", None, "--as-tags")] = False,
+    embed: Embed = None,
     output: Output = "-",
     format: Format = None,
     quiet: Quiet = False,
     **options: Any,
 ) -> None:
     """Score and label rows, as NPZ, ARFF or CSV. Their own labels are never used."""
-    from ..files.inputs import load_model, read_dataset
-    from ..files.outputs import FORMATS_OF, save
-    from ..model.prediction import Predictions, predict
+    from ..files.inputs import load_model
+    from ..files.outputs import FORMATS_OF
+    from ..files.streaming import predict_file
+    from ..model.prediction import Predictions, Rule
 
     allowed = ("csv", "tsv") if as_tags else FORMATS_OF[Predictions]
     format = checked_format(output, format, allowed, model, data, *input_files(options))
+    rule = Rule(threshold_rule(threshold), top_k, at_least)
     with watching(quiet) as monitor:
-        fitted = load_model(model)
-        dataset = read_dataset(
-            data, input_options(options), monitor, like=fitted, labelling="skipped", as_typed=format != "npz"
-        )
-        rule = threshold_rule(threshold)
-        predictions = predict(fitted, dataset, threshold=rule, top_k=top_k, at_least=at_least, monitor=monitor)
-    save(predictions, output, format=format, data=dataset, as_tags=as_tags)
+        fitted = load_model(model, embed=embed)
+        predict_file(fitted, data, input_options(options), rule, output, format, as_tags, monitor)

@@ -8,6 +8,7 @@ import hashlib
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -25,9 +26,10 @@ class CellHashes:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._names = _mix(np.array([zlib.crc32(name.encode()) for name in table.names], np.uint64))
-        text_bits = cache(_text_bits)
-        texts = (text for item in table.attributes for text in item.values or ("0",))
-        self._of_slot = np.array(list(map(text_bits, texts)), np.uint64)
+        # Thousands of attributes may have the same two values.
+        bits_of = cache(lambda values: list(map(_text_bits, values)))
+        bits = chain.from_iterable(bits_of(item.values or ("0",)) for item in table.attributes)
+        self._of_slot = np.fromiter(bits, np.uint64, table.first_slot[-1])
         self.of_zero = _mix(self._names ^ self._of_slot[table.first_slot[:-1]])
         """For each attribute, the hash of a cell that a sparse row leaves out."""
 
@@ -62,7 +64,7 @@ def label_digest(labels: Sequence[str], Y: Array) -> str:
 
 
 def _text_bits(text: str) -> int:
-    number = text_number(text)
+    number = None if text[:1].isalpha() else text_number(text)
     return zlib.crc32(text.encode()) + 1 if number is None else int(np.float64(number + 0.0).view(np.uint64))
 
 

@@ -7,10 +7,13 @@ import numpy as np
 
 from ..errors import InputError, listed
 from ..monitor import SILENT, Monitor
+from ..settings import FeatureChoices
 from .dataset import Dataset
 from .dates import mostly_dates
 from .identifiers import is_text_id, running_ids
+from .prose import is_text
 from .schema import FEATURE_KINDS, Column, Kind, Schema
+from .strings import as_strings
 from .table import Attribute, Table
 from .texts import matched
 
@@ -23,33 +26,39 @@ def decide_schema(data: Dataset, monitor: Monitor = SILENT) -> Schema:
     kinds: dict[str, Kind] = {**dict.fromkeys(_blank(table, open_numbers), "ignored"), **dict.fromkeys(ids, "id")}
     kinds |= data.kinds
 
-    nominal = table.select(a.name for a in table.attributes if a.kind == "nominal")
+    nominal = table.select(a.name for a in table.attributes if _may_be_counted(a, kinds.get(a.name)))
     all_counts, first = nominal.slot_counts().tolist(), nominal.first_slot.tolist()
     counts = {name: all_counts[first[j] : first[j + 1]] for j, name in enumerate(nominal.names)}
     columns = [_column(a, kinds.get(a.name), counts.get(a.name, ())) for a in table.attributes]
     no_news = {*ids, *data.kinds}
     if unused := [c.name for c in columns if c.kind not in FEATURE_KINDS and c.name not in no_news]:
-        monitor.note(f"{data.source}: not used as features (text, dates, ids or empty): {listed(unused)}")
+        monitor.note(f"{data.source}: not used as features (dates, ids or empty; see `text`): {listed(unused)}")
+    if texts := [c.name for c in columns if c.kind == "text" and c.name not in no_news]:
+        monitor.note(f"{data.source}: read as text (`ignore` leaves a column out): {listed(texts)}")
     if ids:
         monitor.note(f"{data.source}: taken for running ids, so no features (`keep` puts one back): {listed(ids)}")
     return Schema(_in_file_order(data, columns), data.spelling)
 
 
-def with_choices(data: Dataset, ignore: Sequence[str] = (), keep: Sequence[str] = ()) -> Dataset:
+def with_choices(data: Dataset, choices: FeatureChoices) -> Dataset:
     """The data with the user's word on which columns are features."""
     kinds, table = dict(data.kinds), data.features
-    if both := [name for name in keep if name in ignore]:
-        raise InputError(f"`keep` and `ignore` both name {listed(both)}; choose one")
-    for name in columns_named(table, ignore, "ignore"):
+    for option in ("keep", "text"):
+        if both := [name for name in getattr(choices, option) if name in choices.ignore]:
+            raise InputError(f"`{option}` and `ignore` both name {listed(both)}; choose one")
+    for name in columns_named(table, choices.ignore, "ignore"):
         kinds[name] = kinds[name] if kinds.get(name) in ("id", "group") else "ignored"
-    for name in columns_named(table, keep, "keep"):
+    for name in columns_named(table, choices.keep, "keep"):
         if table.attribute(name).kind in ("string", "date") or kinds.get(name) == "group":
             raise InputError(
-                f"{data.source}: `keep` names {listed([name])}, which holds text, dates or groups; to make each of "
-                "its values a feature, read it with `categories`"
+                f"{data.source}: `keep` names {listed([name])}, which holds text, dates or groups; name it with `text` "
+                "to read its words, or with `categories` to make each of its values a feature"
             )
         kinds[name] = "number" if table.attribute(name).kind == "numeric" else "category"
-    return replace(data, kinds=kinds)
+    texts = columns_named(table, choices.text, "text")
+    if taken := [name for name in texts if kinds.get(name) in ("id", "group") and not data.read_through]:
+        raise InputError(f"{data.source}: `text` names {listed(taken)}, which is also the id or the group; choose one")
+    return replace(data, features=as_strings(table, texts), kinds=kinds | dict.fromkeys(texts, "text"))
 
 
 def settled(data: Dataset, schema: Schema) -> Dataset:
@@ -77,25 +86,26 @@ def _blank(table: Table, names: Sequence[str]) -> list[str]:
 
 def _column(attribute: Attribute, kind: Kind | None, counts: Sequence[int]) -> Column:
     name = attribute.name
-    if kind is not None and kind not in FEATURE_KINDS:
+    if kind not in (None, "number", "category"):
         return Column(name, kind)
     if attribute.kind == "numeric":
         return Column(name)
     if attribute.kind == "date" or (attribute.kind == "string" and mostly_dates(attribute.values)):
         return Column(name, "date")
     if attribute.kind == "string":
-        return Column(name, _id_or_text(attribute.values))
+        return Column(name, "text" if is_text(name, attribute.values, counts) else "id")
     # Both values of a two-valued nominal are known even if one never occurs, as for a word of a bag of words.
     known = sorted(pair for pair in zip(attribute.values, counts, strict=False) if pair[1] or len(counts) == 2)
     if kind is None and is_text_id(name, len(known), sum(counts)):
-        return Column(name, _id_or_text(attribute.values))
+        return Column(name, "text" if is_text(name, attribute.values, counts) else "id")
     if len(known) == 2 and known[0][1] < known[1][1]:
         known.reverse()
     return Column(name, "category", tuple(value for value, _ in known))
 
 
-def _id_or_text(values: Sequence[str]) -> Kind:
-    return "text" if 2 * sum(" " in value.strip() for value in values) >= len(values) else "id"
+def _may_be_counted(attribute: Attribute, kind: Kind | None) -> bool:
+    """Whether its kind or its categories depend on how often each value occurs."""
+    return attribute.kind in ("nominal", "string") and kind in (None, "category")
 
 
 def _in_file_order(data: Dataset, columns: list[Column]) -> tuple[Column, ...]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..errors import InputError, quoted
 from .dataset import Dataset
 from .fingerprints import row_hashes
 from .kinds import decide_schema
@@ -21,6 +22,15 @@ def row_names(data: Dataset) -> RowNames:
         if len(set(map(id_key, texts)) - {""}) == data.n_rows:
             return RowNames(name, texts)
     return RowNames(None, [str(row + 1) for row in range(data.n_rows)])
+
+
+def row_called(data: Dataset, name: str) -> int:
+    """From 0, given its id, or its number from 1 if the rows have no id."""
+    column, texts = row_names(data)
+    if id_key(name) not in (keys := list(map(id_key, texts))):
+        how = f"by the id in {quoted(column)}" if column else f"by their numbers, from 1 to {data.n_rows}"
+        raise InputError(f"{data.source}: has no `row` {quoted(name)}; its rows go {how}")
+    return keys.index(id_key(name))
 
 
 def row_checks(data: Dataset) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, get_args
 from ..records import Facts, known_facts, part_named
 
 Kind = Literal["number", "category", "text", "date", "id", "group", "ignored", "label", "tags"]
-FEATURE_KINDS = ("number", "category")
+FEATURE_KINDS = ("number", "category", "text")
 
 
 class Column(NamedTuple):
@@ -87,7 +87,12 @@ class Schema:
     @property
     def left_out(self) -> list[str]:
         """The columns that are neither features nor labels."""
-        return self.names("text", "date", "id", "group", "ignored")
+        return self.names("date", "id", "group", "ignored")
+
+    @property
+    def descriptive(self) -> list[str]:
+        """The columns by which people know a row."""
+        return [*self.left_out, *self.names("text")]
 
     def save(self) -> Facts:
         columns = [column.name if column.kind == "number" else column for column in self.columns]

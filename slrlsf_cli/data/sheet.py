@@ -111,6 +111,8 @@ class Sheet:
     missing: tuple[str, ...] = ()
     """Further feature cells that the user says are unknown."""
     rows: Array | slice | None = None
+    continues: bool = False
+    """Whether the file has further rows."""
 
     @classmethod
     def headed(

@@ -146,6 +146,15 @@ class Table:
     def column(self, name: str) -> Array:
         return self.cells.take_columns([self.position[name]]).dense()[:, 0]
 
+    def strings(self, name: str) -> list[str]:
+        """The values of an attribute that is not numeric, empty for unknown."""
+        values, codes = (*self.attribute(name).values, ""), np.nan_to_num(self.column(name), nan=-1).astype(int)
+        return list(map(values.__getitem__, codes.tolist()))
+
+    def between(self, rows: slice) -> Table:
+        """The values of a range of rows, without their spelling."""
+        return self if rows == slice(0, self.n_rows) else Table(self.attributes, self.cells.between(rows), self.source)
+
     def texts(self, name: str) -> list[str]:
         """The cells of an attribute as text: as they were typed where that is known, and empty for unknown."""
         if self.sheet and name in self.sheet.columns:

@@ -14,6 +14,10 @@ from ..errors import InputError, quoted
 TEXT = np.dtypes.StringDType()
 TRUTH = {"false": 0.0, "true": 1.0}
 """The numbers that a spreadsheet means by these words."""
+SYLLABLES = "[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
+"""Chinese, Japanese and Korean, where one character says as much as several letters. Slow to compile."""
+UNSPACED = "[\u0e00-\u109f\u1780-\u17ff]"
+"""Thai, Lao, Tibetan, Burmese and Khmer, whose words are not set apart."""
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r\n]")
 

@@ -117,7 +117,7 @@ class Study:
 
     def _subject(self, given: Dataset) -> Subject:
         settings = self.protocol.settings
-        data = with_choices(given.without_fills(self.monitor), settings.ignore, settings.keep)
+        data = with_choices(given.without_fills(self.monitor), settings)
         schema = decide_schema(data, self.monitor)
         groups = row_groups(data, schema, self.monitor)
         fold_of = fold_numbers(data, self.protocol.folds, settings.seed, groups)
@@ -127,7 +127,9 @@ class Study:
         truth = read_truth(data, settings.unknown_as)
         if n_absent := np.count_nonzero(truth.Y != data.Y):
             self.monitor.note(f"{data.source}: {n_absent:,} empty cells are scored as absent ({truth.blanks})")
-        return Subject(data, fold_of, _digest(replace(data, Y=truth.Y), groups, numbers_left_out), truth.Y)
+        return Subject(
+            data, fold_of, _digest(replace(data, Y=truth.Y), groups, numbers_left_out, schema.names("text")), truth.Y
+        )
 
     def sides(self, run: Run) -> tuple[Dataset, Dataset]:
         return self.protocol.sides(self.subjects[run.dataset], run)
@@ -146,12 +148,13 @@ class Study:
         return list(dict.fromkeys(runs))
 
 
-def _digest(data: Dataset, groups: Array | None, numbers_left_out: Sequence[str]) -> str:
+def _digest(data: Dataset, groups: Array | None, numbers_left_out: Sequence[str], texts: Sequence[str]) -> str:
     """Of the data and of what guards it against leaks, since runs that differ in those cannot be compared.
 
     It starts with a letter, so that a spreadsheet never takes it for a number.
     """
     names = zlib.crc32("\n".join(sorted(data.labels)).encode())
     guards = "" if groups is None else digest(groups.astype(np.int64))[:8]
-    guards += f"{zlib.crc32(repr(sorted(numbers_left_out)).encode()):08x}" if numbers_left_out else ""
+    for names_of_a_kind in filter(None, (numbers_left_out, texts)):
+        guards += f"{zlib.crc32(repr(sorted(names_of_a_kind)).encode()):08x}"
     return f"d{digest(row_hashes(data.features))[:10]}{label_digest(data.labels, data.Y)[:10]}{names:08x}{guards}"

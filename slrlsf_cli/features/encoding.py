@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import accumulate, chain
 from typing import Protocol, Self
 
 import numpy as np
@@ -67,8 +68,23 @@ class Encoder:
     def save(self, arrays: Arrays) -> None:
         for transform in self.transforms.values():
             transform.save(arrays)
-        means = np.concatenate([np.empty(0), *(transform.means for transform in self.transforms.values())])
-        arrays |= {"features": np.array(self.names, str), "means": means[self._order]}
+        arrays |= {"features": np.array(self.names, str), "means": self.means}
+
+    @cached_property
+    def means(self) -> Array:
+        """What each feature takes for an unknown value."""
+        return np.concatenate([np.empty(0), *(transform.means for transform in self.transforms.values())])[self._order]
+
+    @cached_property
+    def places(self) -> dict[str, range]:
+        """The features of each column."""
+        outputs = (own for transform in self.transforms.values() for own in transform.outputs)
+        widths = dict(zip(chain.from_iterable(self._inputs.values()), map(len, outputs), strict=True))
+        names = [name for name in self.schema.feature_names if name in widths]
+        return {
+            name: range(end - widths[name], end)
+            for name, end in zip(names, accumulate(map(widths.__getitem__, names)), strict=True)
+        }
 
     @cached_property
     def _inputs(self) -> dict[str, list[str]]:
@@ -95,7 +111,7 @@ class Encoder:
         return reduce(Cells.beside, parts, nothing).take_columns(self._order)
 
     def table(self, table: Table) -> Table:
-        """The same rows as numeric attributes, one for each encoded feature."""
+        """The same rows as numeric attributes, one for each encoded feature. Text is not among them."""
         attributes = tuple(map(Attribute, self.names))
         return replace(table, attributes=attributes, cells=self.encode(table), verbatim=None, sheet=None)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ _TEXT_DENSITY = 0.3
 _MEASUREMENT_DENSITY = 0.75
 _SPARSE_PRODUCT_DENSITY = 0.1
 _IDF_POWER = 0.7
-_SINGLE_PRECISION_TOL = 1e-4
+_SINGLE_PRECISION_TOL = 1e-3
 _KNOTS = 33
 _BLOCK = 2**21
 _NORMALISING = ("text", "rank")
@@ -105,8 +106,29 @@ class Scaler:
             X[rows, len(self.weights) :] = self._ranked(block)
         return X
 
+    def row(self, places: Array, values: Array) -> tuple[Array, Array]:
+        """The same for the entries of a single row. Places stay those among the encoded columns."""
+        n_weighted = len(self.weights)
+        own = self._position.take(places, mode="clip")
+        weighted, ranked = (own >= 0) & (own < n_weighted), own >= n_weighted
+        own_weighted = own[weighted]
+        block = SparseCells(np.array([0, len(own_weighted)]), own_weighted, values[weighted], n_weighted)
+        measured = np.zeros((len(self.knots), 1))
+        measured[own[ranked] - n_weighted, 0] = values[ranked]
+        scaled = np.concatenate([self._weighed(block).values, self._to_levels(measured)[:, 0]])
+        return np.concatenate([places[weighted], self.columns[n_weighted:]]), scaled
+
+    @cached_property
+    def _position(self) -> Array:
+        """Of each encoded column among `columns`, or −1. The last entry stands for all later ones."""
+        position = np.full(self.columns.max() + 2, -1)
+        position[self.columns] = np.arange(len(self.columns))
+        return position
+
     def _weighted(self, block: Cells) -> Cells:
-        block = block.take_columns(self.columns[: len(self.weights)])
+        return self._weighed(block.take_columns(self.columns[: len(self.weights)]))
+
+    def _weighed(self, block: Cells) -> Cells:
         if self.kind != "text":
             return block.with_values(block.values * self.weights[block.columns])
         values = np.copysign(np.sqrt(np.abs(block.values)), block.values) * self.weights[block.columns]
@@ -114,10 +136,13 @@ class Scaler:
         return block.with_values(values / np.where(lengths > 0, lengths, 1)[block.rows()])
 
     def _ranked(self, block: Cells) -> Array:
-        values = _by_column(block, self.columns[len(self.weights) :])
+        return self._to_levels(_by_column(block, self.columns[len(self.weights) :])).T
+
+    def _to_levels(self, values: Array) -> Array:
+        """In place. Each ranked column is a row of `values`."""
         for column, knots, levels in zip(values, self.knots, self.levels, strict=True):
             column[:] = np.interp(column, knots, levels)
-        return values.T
+        return values
 
 
 def _by_column(cells: Cells, columns: Array) -> Array:

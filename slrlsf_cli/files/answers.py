@@ -15,7 +15,7 @@ def merge(data: Dataset, answers: PathLike, *, reviewed: bool = False) -> Datase
     With `reviewed`, what a row of answers leaves empty is absent.
     """
     with reading(answers) as source:
-        found = read_data(source, Request(InputOptions(labels=[]), labels=(), labelling="optional"))
+        (found,) = read_data(source, Request(InputOptions(labels=[]), labels=(), labelling="optional"))
     if not isinstance(found, Dataset) or not found.features.sheet:
         raise InputError(f"{source.name}: answers come as a sheet, such as CSV or .xlsx")
     return merged(data, found.features.sheet, reviewed)

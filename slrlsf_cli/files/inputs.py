@@ -1,9 +1,10 @@
 """Any file that slrlsf reads."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
-from ..artifacts import arff_scores
 from ..artifacts.container import KINDS, Artifact, from_npz
 from ..data.dataset import Dataset
 from ..data.kinds import decide_schema
@@ -58,6 +59,15 @@ def read_dataset(
         return _expect(_content(source, request), Dataset, source.name)
 
 
+def read_batches(
+    path: PathLike, options: InputOptions, monitor: Monitor, model: Model, batch_rows: int | None, as_typed: bool
+) -> Iterator[Dataset]:
+    """Rows to be scored, without their labels."""
+    request = Request(options, model.schema, model.labels, "skipped", as_typed, monitor, batch_rows=batch_rows)
+    with reading(path) as source:
+        yield from (_expect(found, Dataset, source.name) for found in _contents(source, request))
+
+
 def load(path: PathLike) -> Artifact:
     """Load a model, soft labels or predictions, or a matrix of scores from `.npy`, `.mat` or CSV."""
     with reading(path) as source:
@@ -70,8 +80,17 @@ def load(path: PathLike) -> Artifact:
     return result
 
 
-def load_model(path: PathLike) -> Model:
-    return _expect(load(path), Model, str(path))
+def load_model(path: PathLike, *, embed: PathLike | None = None) -> Model:
+    """`embed` names the model's sentence encoder, if it is no longer where it was in training."""
+    return with_encoder(_expect(load(path), Model, str(path)), embed)
+
+
+def with_encoder(found: Kind, embed: PathLike | None) -> Kind:
+    if embed is None:
+        return found
+    if not (isinstance(found, Model) and found.featuriser.embeddings):
+        raise InputError("`embed` is for a model that uses embeddings, and this is none; give it to train")
+    return replace(found, featuriser=found.featuriser.with_encoder_at(os.fspath(embed)))
 
 
 def load_soft_labels(path: PathLike) -> SoftLabels:
@@ -119,7 +138,18 @@ def _is_npz(source: Source, request: Request) -> bool:
 
 
 def _content(source: Source, request: Request) -> Dataset | Artifact:
+    (found,) = _contents(source, request)
+    return found
+
+
+def _contents(source: Source, request: Request) -> Iterator[Dataset | Artifact]:
     if _is_npz(source, request):
-        return from_npz(read_npz(source), source.name)
-    found = read_data(source, request)
-    return found if isinstance(found, Dataset) else arff_scores.read_scores(*found)
+        yield from_npz(read_npz(source), source.name)
+        return
+    for found in read_data(source, request):
+        if isinstance(found, Dataset):
+            yield found
+        else:
+            from ..artifacts.arff_scores import read_scores
+
+            yield read_scores(*found)

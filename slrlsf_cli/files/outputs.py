@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
-from ..artifacts import arff_scores
 from ..artifacts.container import Artifact, write_npz
 from ..data.dataset import Dataset
 from ..errors import InputError
@@ -55,8 +54,10 @@ def save(
     elif data is None or (isinstance(item, Predictions) and item.labels is None):
         raise InputError(f"{os.fspath(path)}: named scores and their `data` are needed to write {format}")
     elif format == "arff" and not isinstance(item, Suggestions):
+        from ..artifacts.arff_scores import write_scores
+
         with _writing(path, item.labels or ()) as file:
-            arff_scores.write_scores(item, data, file)
+            write_scores(item, data, file)
     else:
         with writing(path) as file:
             _write_sheet(item, data, file, "\t" if format == "tsv" else ",", as_tags)
@@ -75,7 +76,7 @@ def _write_sheet(
     from ..artifacts import csv_scores, worklists
 
     if isinstance(item, Predictions):
-        csv_scores.write_predictions(item, data, file, delimiter, as_tags)
+        csv_scores.write_predictions([(item, data)], file, delimiter, as_tags, SILENT)
     elif isinstance(item, SoftLabels):
         worklists.write_long(item, data, file, delimiter)
     else:

@@ -2,16 +2,16 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..data.dataset import Dataset
 from ..data.kinds import columns_named, with_choices
 from ..data.schema import Kind
 from ..data.sheet import Entries
-from ..data.table import Table
+from ..data.strings import text_column, with_columns
 from ..errors import InputError, require_choice
-from ..reading.categories import category_column, text_column
+from ..reading.categories import category_column
 from ..reading.request import LabelChoice, Request
 from . import mulan, registry
 from .arff.reader import ScoreTable
@@ -31,16 +31,23 @@ def format_of(source: Source, request: Request) -> Format:
     return found or FORMATS.get(earlier or "", FORMATS["arff"])
 
 
-def read_data(source: Source, request: Request) -> Dataset | ScoreTable:
+def read_data(source: Source, request: Request) -> Iterator[Dataset | ScoreTable]:
+    """In one batch, unless the request asks for several and the format can give them."""
     own, options = format_of(source, request), request.options
     for name in registry.SPECIFIC_OPTIONS:
         if name not in own.options and getattr(options, name) not in (None, False, ()):
             raise InputError(
                 f"{source.name}: `{name}` does not apply to {own.name} input; `input_format` sets the format"
             )
-    data = registry.function(own.reader)(source, _with_label_choice(source, own, request))
-    if isinstance(data, ScoreTable):
-        return data
+    if options.features:
+        request = replace(request, batch_rows=None)
+    found = registry.function(own.reader)(source, _with_label_choice(source, own, request))
+    for data in [found] if isinstance(found, Dataset) else found:
+        yield data if isinstance(data, ScoreTable) else _completed(data, source, own, request)
+
+
+def _completed(data: Dataset, source: Source, own: Format, request: Request) -> Dataset:
+    options = request.options
     if not data.features.sheet:
         data = _with_stated_kinds(data, request)
     if options.features:
@@ -52,7 +59,7 @@ def read_data(source: Source, request: Request) -> Dataset | ScoreTable:
     if schema := request.schema:
         earlier = {name: schema.by_name[name].kind for name in schema.left_out if name in table.position}
         data = replace(data, kinds=earlier | dict(data.kinds), read_through=schema if table.sheet else None)
-    return with_choices(data, options.ignore, options.keep)
+    return with_choices(data, options)
 
 
 def _with_label_choice(source: Source, own: Format, request: Request) -> Request:
@@ -90,7 +97,4 @@ def _with_stated_kinds(data: Dataset, request: Request) -> Dataset:
         for name, kind in kinds.items()
         if table.attribute(name).kind != ("nominal" if kind == "category" else "string")
     ]
-    if columns:
-        retyped = Table.from_columns(columns, table.n_rows, table.source)
-        table = table.without(retyped.names).beside(retyped).select(table.names)
-    return replace(data, features=table, kinds=kinds)
+    return replace(data, features=with_columns(table, columns), kinds=kinds)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -17,11 +18,16 @@ from ..errors import InputError, listed, quoted
 from ..reading.nesting import flat_columns
 from ..reading.request import Request
 from ..reading.sheets import read_sheet
+from .batching import batched
 from .streams import Source
 
 
-def read(source: Source, request: Request) -> Dataset:
-    numbered = list(_records(source))
+def read(source: Source, request: Request) -> Iterator[Dataset]:
+    for batch, continues in batched(_records(source), source, request):
+        yield read_sheet(replace(_sheet(source, list(batch), request), continues=continues), request)
+
+
+def _sheet(source: Source, numbered: list[tuple[int, dict[str, Any]]], request: Request) -> Sheet:
     if not numbered:
         raise InputError(f"{source.name}: has no data rows")
     lines, records = zip(*numbered, strict=True)
@@ -35,7 +41,7 @@ def read(source: Source, request: Request) -> Dataset:
         columns |= _left_out(columns, len(records), request.schema, request, source.name)
     if not columns:
         raise InputError(f"{source.name}: its objects are all empty")
-    return read_sheet(Sheet.headed(source.name, list(columns), list(columns.values()), np.array(lines)), request)
+    return Sheet.headed(source.name, list(columns), list(columns.values()), np.array(lines))
 
 
 def _left_out(

@@ -5,7 +5,9 @@ The file holds no names, so a MULAN XML beside it lists the labels in order.
 
 import io
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from ..data.table import Table, column_names
 from ..errors import InputError, quoted, require_extra
 from ..reading.request import Request
 from . import mulan
+from .batching import batched
 from .spelling import number_texts, numeric_cells
 from .streams import Source
 
@@ -35,9 +38,21 @@ class _Sizes(NamedTuple):
     labels: int
 
 
-def read(source: Source, request: Request) -> Dataset:
+def read(source: Source, request: Request) -> Iterator[Dataset]:
     require_extra("sklearn", "sklearn", "LIBSVM")
-    sizes, tags, rows = _lines(source)
+    lines = _lines(source)
+    first = next(lines, None)
+    header = _SIZES.fullmatch(first[1]) if first else None
+    sizes = _Sizes(*map(int, header.groups())) if header else None
+    rows = _rows(source, chain([] if sizes or not first else [first], lines), sizes)
+    for batch, _ in batched(rows, source, request):
+        tags, texts = zip(*batch, strict=True)
+        yield _dataset(source, tags, texts, sizes, request)
+
+
+def _dataset(
+    source: Source, tags: Sequence[list[int]], rows: Sequence[str], sizes: _Sizes | None, request: Request
+) -> Dataset:
     table = _features(source, rows, sizes, request)
     numbers = np.array([number for own in tags for number in own], int)
     if request.labelling == "skipped" or (request.choice and not request.choice.span and not request.choice.names):
@@ -49,33 +64,33 @@ def read(source: Source, request: Request) -> Dataset:
     return Dataset(table, tuple(labels), Y, "the start of each row", spelling=Spelling(first_label=first))
 
 
-def _lines(source: Source) -> tuple[_Sizes | None, list[list[int]], list[str]]:
-    """Any header, then each row's labels and the text of its features. An empty line is a row."""
-    sizes, tags = None, []
-    rows: list[str] = []
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    """Without comments. An empty line is a row."""
     for first_line, chunk in source.chunks():
-        for line, text in enumerate(chunk.replace("\t", " ").split("\n")[:-1], first_line):
-            text, comment, _ = map(str.strip, text.partition("#"))
-            if comment and not text:
-                continue
-            if not (rows or sizes) and (header := _SIZES.fullmatch(text)):
-                sizes = _Sizes(*map(int, header.groups()))
-                continue
-            end = text.rfind(" ", 0, colon) + 1 if (colon := text.find(":")) >= 0 else len(text)
-            if not _LABELS.fullmatch(labels := text[:end].strip()):
-                raise source.error(line, f"labels are whole numbers from 0, as in 0,3 1:0.5 7:1, not {quoted(labels)}")
-            tags.append([int(float(word)) for word in labels.replace(",", " ").split()])
-            rows.append(text[end:])
-    if sizes and len(rows) > sizes.rows and not any(rows[sizes.rows :] + tags[sizes.rows :]):
-        del rows[sizes.rows :], tags[sizes.rows :]
-    if sizes and len(rows) != sizes.rows:
-        raise InputError(f"{source.name}: has {len(rows):,} rows, but its header says {sizes.rows:,}; is it truncated?")
-    if not rows:
+        for line, typed in enumerate(chunk.replace("\t", " ").split("\n")[:-1], first_line):
+            text, comment, _ = map(str.strip, typed.partition("#"))
+            if text or not comment:
+                yield line, text
+
+
+def _rows(source: Source, lines: Iterable[tuple[int, str]], sizes: _Sizes | None) -> Iterator[tuple[list[int], str]]:
+    """Each row's labels and the text of its features."""
+    n_rows = 0
+    for line, text in lines:
+        if sizes and n_rows >= sizes.rows and not text:
+            continue
+        end = text.rfind(" ", 0, colon) + 1 if (colon := text.find(":")) >= 0 else len(text)
+        if not _LABELS.fullmatch(labels := text[:end].strip()):
+            raise source.error(line, f"labels are whole numbers from 0, as in 0,3 1:0.5 7:1, not {quoted(labels)}")
+        n_rows += 1
+        yield [int(float(word)) for word in labels.replace(",", " ").split()], text[end:]
+    if sizes and n_rows != sizes.rows:
+        raise InputError(f"{source.name}: has {n_rows:,} rows, but its header says {sizes.rows:,}; is it truncated?")
+    if not n_rows:
         raise InputError(f"{source.name}: has no data rows")
-    return sizes, tags, rows
 
 
-def _features(source: Source, rows: list[str], sizes: _Sizes | None, request: Request) -> Table:
+def _features(source: Source, rows: Sequence[str], sizes: _Sizes | None, request: Request) -> Table:
     """They are named by their index in the file, so files agree whether or not they use index 0."""
     from sklearn.datasets import load_svmlight_file
 

@@ -1,5 +1,7 @@
 """Parquet, through pyarrow. Needs the `parquet` extra."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,23 +16,38 @@ from ..reading.sheets import read_sheet
 from .streams import Source
 
 
-def read(source: Source, request: Request) -> Dataset:
+def read(source: Source, request: Request) -> Iterator[Dataset]:
     require_extra("parquet", "pyarrow", "Parquet")
+    done = 0
+    for table, n_rows in _tables(source, request):
+        named = zip(table.column_names, table.columns, strict=True)
+        flat = (own for name, cells in named for own in _columns(name, cells, request).items())
+        names, columns = zip(*flat, strict=True)
+        lines = np.arange(done + 1, done + table.num_rows + 1)
+        done += table.num_rows
+        yield read_sheet(
+            Sheet.headed(source.name, names, columns, lines, place="row", continues=done < n_rows), request
+        )
+
+
+def _tables(source: Source, request: Request) -> Iterator[tuple[Any, int]]:
+    """Each with the number of rows in the file."""
     import pyarrow
     from pyarrow import parquet
 
     try:
         file = parquet.ParquetFile(source.seekable())
-        limits.check_cells(source.name, "a table", file.metadata.num_rows, file.metadata.num_columns)
-        table = file.read(use_threads=False)
+        n_rows, n_columns = file.metadata.num_rows, file.metadata.num_columns
+        if not (n_rows and n_columns):
+            raise InputError(f"{source.name}: has no data rows")
+        if request.batch_rows is None:
+            limits.check_cells(source.name, "a table", n_rows, n_columns)
+            yield file.read(use_threads=False), n_rows
+        else:
+            size = math.ceil(n_rows / math.ceil(n_rows / request.batch_rows))
+            yield from ((pyarrow.table(batch), n_rows) for batch in file.iter_batches(size, use_threads=False))
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{source.name}: is truncated, damaged or no Parquet file ({error})") from None
-    if not (table.num_rows and table.num_columns):
-        raise InputError(f"{source.name}: has no data rows")
-    named = zip(table.column_names, table.columns, strict=True)
-    names, columns = zip(*(own for name, cells in named for own in _columns(name, cells, request).items()), strict=True)
-    lines = np.arange(1, table.num_rows + 1)
-    return read_sheet(Sheet.headed(source.name, names, columns, lines, place="row"), request)
 
 
 def _columns(name: str, cells: Any, request: Request) -> dict[str, Entries]:

@@ -13,7 +13,7 @@ class Format(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
     reader: str
-    """`module:function` in this package. It takes a `Source` and a `Request`."""
+    """`module:function` in this package. From a `Source` and a `Request` to the data, or to batches of it."""
     writer: str | None = None
     """Likewise. It takes a `Dataset` and a binary file."""
     options: tuple[str, ...] = ()

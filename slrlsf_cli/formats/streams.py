@@ -53,6 +53,8 @@ class Source:
     stream: Any
     packed: _Counted | None = None
     """The file under the stream, if it is compressed."""
+    n_characters: int = 0
+    """That `chunks` has given so far."""
 
     @property
     def suffix(self) -> str:
@@ -82,11 +84,11 @@ class Source:
             text = io.TextIOWrapper(self.stream, encoding or "utf-8-sig", "surrogateescape", newline)
         except LookupError:
             raise InputError(f"`encoding` cannot be {quoted(str(encoding))}; give a name such as cp1252") from None
-        line, size = 1, 0
+        line = 1
         while chunk := text.read(_CHUNK):
             chunk += text.readline(limits.LINE_CHARACTERS)
-            size += len(chunk)
-            self._check_size(size)
+            self.n_characters += len(chunk)
+            self._check_size(self.n_characters)
             self._check_text(chunk, line, encoding)
             yield line, chunk if chunk.endswith(("\n", "\r")) else chunk + "\n"
             line += chunk.count("\n")

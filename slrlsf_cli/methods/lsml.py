@@ -37,7 +37,7 @@ def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
     problem, Y = Problem(task, loss), loss.targets
     YtY, XtY = (Y.T @ Y).astype(float), task.design.backward(Y.__getitem__)
     counts, identity = np.maximum(np.diag(YtY), 1), np.eye(len(YtY))
-    stopping = Stopping(task.accuracy.tol, task.accuracy.max_iter, np.ones(len(YtY)), counts[:, None], certify=False)
+    stopping = Stopping(task.accuracy.tol, task.accuracy.max_iter, 1.0, certify=False)
     relations = Solution(identity, np.full(len(YtY), 2 * (1 + lambda1)))
 
     def objective(theta: Array) -> Objective:
@@ -59,7 +59,9 @@ def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
 
 
 def _recover(task: Task, tuning: Tuning) -> Array:
-    return presence_loss(task).targets @ task.floats(_fit(task, tuning, None).C)
+    C = _fit(task, tuning, None).C
+    assert C is not None
+    return presence_loss(task).targets @ task.floats(C)
 
 
 METHOD = Method(

@@ -2,21 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from ..numerics.bends import KNOTS, Slopes, bent, fit_slopes, straightened
 from ..numerics.losses import SURE, Censored, Logistic, Loss, logit
 from .shared.calibration import calibrate
 from .shared.cooccurrence import links_among_ticks, recover_entries
 from .shared.joint import JointProblem
 from .shared.prior import learn_prior
-from .shared.task import Defaults, Fit, Method, Need, Search, Task, Tuning
+from .shared.sampled_tuning import tune_on_a_sample
+from .shared.task import Defaults, Fit, HeldOut, Method, Need, Search, Task, Tuning
 from .shared.tuning import tune
 
 _PENALTIES: Defaults = {"lambda1": Search(0.3), "lambda2": 0.0, "lambda3": Search(0.03, sparsifies=True)}
+_PENALTIES_FOR_TEXT: Defaults = _PENALTIES | {"lambda1": Search(0.02), "lambda3": Search(0.05, sparsifies=True)}
+"""Among so many features the L1 penalty does more of the work, so the search starts there."""
 _RECOVERED_WEIGHT = 0.5
+
+_TOL = 0.1
+"""Held-out scores gain nothing from less."""
+_MOST_COUPLED = 2**23
+"""Features times pairs of labels. Beyond it, C costs more than all else, and its entries under 1/l do little."""
 
 
 def _known_loss(task: Task) -> Logistic:
@@ -27,19 +37,32 @@ def _problem(task: Task, loss: Loss) -> JointProblem:
     return JointProblem(task, loss, learn_prior(task))
 
 
-def _tuned(task: Task, need: Need, loss: Callable[[Task], Loss]) -> Tuning:
-    return tune(task, need, _PENALTIES, lambda part: _problem(part, loss(part)).weights, loss)
+def _tuned(task: Task, need: Need, tuner: Callable[[Task, Need, Defaults], Tuning]) -> Tuning:
+    return tune_on_a_sample(task, need, _PENALTIES if task.mentions is None else _PENALTIES_FOR_TEXT, tuner)
+
+
+def _tune_on_known(task: Task, need: Need, defaults: Defaults) -> Tuning:
+    tuning = tune(task, need, defaults, lambda part: _problem(part, _known_loss(part)).weights, _known_loss)
+    if not tuning.held_out:
+        return tuning
+    rows, scores = tuning.held_out
+    slopes = fit_slopes(scores, task.Y[rows])
+    return replace(tuning, slopes=slopes, held_out=HeldOut(rows, bent(scores, slopes)))
 
 
 def tune_on_evidence(task: Task, evidence: Array) -> Tuning:
-    return _tuned(task, Need.EVERY_ROW, lambda part: Censored(part.floats(evidence[part.rows])))
+    def loss(part: Task) -> Censored:
+        return Censored(part.floats(evidence[part.rows][:, part.labels]))
+
+    tuner = partial(tune, prepare=lambda part: _problem(part, loss(part)).weights, loss=loss)
+    return _tuned(task, Need.EVERY_ROW, tuner)
 
 
 def _tune(task: Task, need: Need) -> Tuning:
     if task.ticks:
         return tune_on_evidence(task, task.ticks.evidence)
     # Recovery learns the links between labels from held-out scores.
-    return _tuned(task, need if task.Y.all() else max(need, Need.ERROR), _known_loss)
+    return _tuned(task, need if task.Y.all() else max(need, Need.ERROR), _tune_on_known)
 
 
 def _recover(task: Task, tuning: Tuning) -> Array:
@@ -49,7 +72,7 @@ def _recover(task: Task, tuning: Tuning) -> Array:
     if task.Y.all():
         return task.floats(task.Y)
     first = _problem(task.loosened(), _known_loss(task)).weights(tuning.penalties, tuning.start)
-    return recover_entries(task, task.design.forward(first.theta), tuning.held_out)
+    return recover_entries(task, bent(task.design.forward(first.theta), tuning.slopes), tuning.held_out)
 
 
 def logits_among_ticks(task: Task, tuning: Tuning) -> Array:
@@ -68,7 +91,16 @@ def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
     if task.ticks:
         return _fit_ticks(task, tuning, R)
     weights = None if task.Y.all() else 1 - (1 - _RECOVERED_WEIGHT) * task.floats(task.Y == 0)
-    return _problem(task, Logistic(R, weights)).fit(tuning.penalties, tuning.start)
+    return _fitted(task, _problem(task, Logistic(_uncalibrated(task, R, tuning.slopes), weights)), tuning)
+
+
+def _uncalibrated(task: Task, R: Array, slopes: Slopes) -> Array:
+    """The model's scores will go through the curve, so its guessed targets must not have been through it as well."""
+    if not slopes or task.Y.all():
+        return R
+    moved, R = (task.Y == 0) & (np.tanh(KNOTS[0] / 2) < R), R.copy()
+    R[moved] = np.tanh(straightened(logit((R[moved] + 1) / 2), slopes) / 2)
+    return R
 
 
 def _fit_ticks(task: Task, tuning: Tuning, R: Array) -> Fit:
@@ -79,7 +111,14 @@ def _fit_ticks(task: Task, tuning: Tuning, R: Array) -> Fit:
     added = logit((R.astype(float) + 1) / 2) - calibration.logits(scores)
     evidence = task.floats(np.where(np.abs(R) == 1, SURE * R, added.clip(-SURE, SURE / 2)))
     problem = JointProblem(task, Censored(evidence), learn_prior(task), soft_labels=R)
-    return replace(problem.fit(tuning.penalties, tuning.start), calibration=calibration)
+    return replace(_fitted(task, problem, tuning), calibration=calibration)
 
 
-METHOD = Method(_PENALTIES, _tune, _fit, _recover, probabilistic=True, has_prior=True)
+def _fitted(task: Task, problem: JointProblem, tuning: Tuning) -> Fit:
+    small = task.mentions is None and task.design.n_features * task.Y.shape[1] ** 2 <= _MOST_COUPLED
+    if small or tuning.penalties["lambda2"]:
+        return problem.fit(tuning.penalties, tuning.start)
+    return Fit(problem.weights(tuning.penalties, tuning.start), None)
+
+
+METHOD = Method(_PENALTIES, _tune, _fit, _recover, probabilistic=True, has_prior=True, tol=_TOL)

@@ -1,13 +1,17 @@
-"""What a model has learned: the features of each label, and the relations between labels."""
+"""What a model has learned: the features of each label, the relations between labels, and why a row got its tags."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..data.dataset import label_order
+from ..arrays import Array, row_blocks
+from ..data.dataset import Dataset, label_order
 from ..errors import InputError
+from ..features.single import RowFeaturiser
+from ..reading.conforming import conform
 from .model import Model
+from .serving import Tagger
 
 
 def explain(model: Model, *, top: int = 10, labels: Sequence[str] | str | None = None) -> dict[str, Any]:
@@ -16,28 +20,93 @@ def explain(model: Model, *, top: int = 10, labels: Sequence[str] | str | None =
     A relation's `similarity` is the cosine of two labels' weights: near 1 if the same features point to both, near −1
     if they tell the two apart. `C` is the entry of the method's own matrix.
     """
+    chosen = _chosen(model, top, labels or model.labels)
+    names, weights = model.featuriser.terms(model.W[:, chosen])
+    features = {
+        model.labels[j]: {
+            "n_features": int(np.count_nonzero(model.W[:, j])),
+            "intercept": float(model.b[j]),
+            "features": [{"name": names[i], "weight": float(own[i])} for i in _largest(own, top)],
+        }
+        for j, own in zip(chosen, weights.T, strict=True)
+    }
+    return {"labels": features, "relations": _relations(model, chosen, top)}
+
+
+def explain_row(
+    model: Model, row: Mapping[str, Any] | str, *, top: int = 10, labels: Sequence[str] | str | None = None
+) -> dict[str, Any]:
+    """For the row's tags, or else its best label: the `top` words and features that add most to the linear score.
+
+    The `effect` of all of them and the `intercept` make up that score.
+    """
+    scores = Tagger(model).scores(row)
+    predicted = scores > model.threshold
+    best = np.argsort(-scores, kind="stable")
+    chosen = _chosen(
+        model, top, labels or [model.labels[j] for j in (best[predicted[best]] if predicted.any() else best[:1])]
+    )
+    names, effects = _effects(model, row, chosen)
+    explained = {
+        model.labels[j]: {
+            "score": float(scores[j]),
+            "predicted": bool(predicted[j]),
+            "intercept": float(model.b[j]),
+            "features": [{"name": names[i], "effect": float(own[i])} for i in _largest(own, top)],
+        }
+        for j, own in zip(chosen, effects.T, strict=True)
+    }
+    return {"labels": explained}
+
+
+def row_of(data: Dataset, model: Model, row: int) -> dict[str, Any]:
+    """The model's features of one row, counted from 0."""
+    table = conform(data, model.schema).between(slice(row, row + 1))
+    return dict(zip(table.names, table.decoded()[0], strict=True))
+
+
+def _chosen(model: Model, top: int, labels: Sequence[str] | str) -> list[int]:
     if top < 0:
         raise InputError(f"`top` must be 0 or more, not {top}")
-    chosen = label_order(model.labels, [labels] if isinstance(labels, str) else labels or model.labels, "the model")
-    names, features = model.features, {}
-    for j in chosen:
-        weights = model.W[:, j]
-        used = np.flatnonzero(weights)
-        largest = used[np.argsort(-np.abs(weights[used]), kind="stable")[: top or None]]
-        features[model.labels[j]] = {
-            "n_features": len(used),
-            "intercept": float(model.b[j]),
-            "features": [{"name": names[i], "weight": float(weights[i])} for i in largest],
-        }
+    return label_order(model.labels, [labels] if isinstance(labels, str) else labels, "the model")
 
+
+def _largest(weights: Array, top: int) -> Array:
+    used = np.flatnonzero(weights)
+    return np.asarray(used[np.argsort(-np.abs(weights[used]), kind="stable")[: top or None]])
+
+
+def _effects(model: Model, row: Mapping[str, Any] | str, chosen: list[int]) -> tuple[list[str], Array]:
+    names, effects = [], [np.empty((0, len(chosen)))]
+    for part in RowFeaturiser(model.schema, model.featuriser, sparse=False)(row):
+        own = part.values[:, None] * model.W[part.places][:, chosen]
+        if part.column is None:
+            names += [model.featuriser.encoder.names[place] for place in part.places.tolist()]
+            effects.append(own)
+        elif part.terms:
+            terms, ends = zip(*part.terms, strict=True)
+            names += [f"{part.column}: {term}" for term in terms]
+            effects.append(np.array([stretch.sum(axis=0) for stretch in np.split(own, ends[:-1])]))
+    return names, np.concatenate(effects)
+
+
+def _relations(model: Model, chosen: list[int], top: int) -> list[dict[str, Any]]:
     lengths = np.linalg.norm(model.W, axis=0)
     directions = model.W / np.where(lengths > 0, lengths, 1)
-    cosines = directions.T @ directions
-    involved = np.isin(np.arange(len(lengths)), chosen)
-    first, second = np.nonzero(np.triu(involved[:, None] | involved, 1) & (cosines != 0))
-    strongest = np.argsort(-np.abs(cosines[first, second]), kind="stable")[: top or None]
-    relations = [
-        {"labels": [model.labels[i], model.labels[j]], "similarity": float(cosines[i, j]), "C": float(model.C[i, j])}
-        for i, j in zip(first[strongest], second[strongest], strict=True)
+    labels, found = np.arange(len(lengths)), []
+    is_chosen = np.isin(labels, chosen)
+    for block in row_blocks(is_chosen.sum(), len(labels), cells=2**22):
+        own = labels[is_chosen][block]
+        # A pair of chosen labels is met twice, and counts the first time.
+        cosines = directions[:, own].T @ directions * (~is_chosen | (labels > own[:, None]))
+        rows, others = np.unravel_index(_largest(cosines.ravel(), top), cosines.shape)
+        found += [(min(own[k], j), max(own[k], j), float(cosines[k, j])) for k, j in zip(rows, others, strict=True)]
+    found.sort(key=lambda pair: -abs(pair[2]))
+    return [
+        {
+            "labels": [model.labels[i], model.labels[j]],
+            "similarity": cosine,
+            "C": None if model.C is None else float(model.C[i, j]),
+        }
+        for i, j, cosine in found[: top or None]
     ]
-    return {"labels": features, "relations": relations}

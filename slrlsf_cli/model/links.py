@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import Array
+from ..numerics.bends import Slopes, bent, checked_slopes
 from ..numerics.losses import logit
 from ..numerics.rowwise import chances
 from ..records import Facts, part_named
@@ -31,8 +32,9 @@ class Link:
 
     @staticmethod
     def load(facts: Facts) -> Link:
-        kind = part_named({own.kind: own for own in (Link, LogisticLink)}, facts["kind"])
-        return kind(**{name: float(value) for name, value in facts.items() if name != "kind"})
+        if part_named({own.kind: own for own in (Link, LogisticLink)}, facts["kind"]) is Link:
+            return Link()
+        return LogisticLink(float(facts.get("at_least_one", 0)), checked_slopes(facts.get("slopes", ())))
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,11 @@ class LogisticLink(Link):
 
     at_least_one: float = 0.0
     """The share of the outcome "no label at all" that is ruled out."""
+    slopes: Slopes = ()
 
     def apply(self, linear: Array) -> Array:
-        return chances(linear, self.at_least_one)
+        return chances(bent(linear, self.slopes), self.at_least_one)
 
     def margins(self, linear: Array, threshold: Array) -> Array:
-        return np.asarray((logit(self.apply(linear)) if self.at_least_one else linear) - logit(threshold))
+        logits = logit(self.apply(linear)) if self.at_least_one else bent(linear, self.slopes)
+        return np.asarray(logits - logit(threshold))

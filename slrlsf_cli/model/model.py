@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from dataclasses import fields as fields_of
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array
 from ..data.schema import Schema
-from ..features.encoding import Encoder
+from ..features.featuriser import Featuriser
 from ..features.kernel import Kernel
-from ..features.scaling import Scaler
 from ..records import Arrays, Facts, Fields, known_facts, part_named
 from ..settings import Settings
 from .links import Link, LogisticLink
-from .scorers import SCORERS, KernelScorer, LinearScorer, Scorer
+from .scorers import SCORERS, KernelScorer, LinearScorer, Scorer, Scoring
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,18 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A row is read by the schema, encoded and scaled. The link turns the sum of the scorers into its scores."""
+    """A row is read by the schema, and made into features. The link turns the sum of the scorers into its scores."""
 
     labels: tuple[str, ...]
     schema: Schema
-    encoder: Encoder
-    scaler: Scaler
+    featuriser: Featuriser
     scorers: tuple[Scorer, ...]
     """The first is the linear one."""
     link: Link
     threshold: Array
     """For each label."""
-    C: Array
+    C: Array | None
+    """None where the method left the relations between labels out."""
     settings: Settings
     summary: Summary
     history: Array
@@ -64,7 +64,7 @@ class Model:
 
     @property
     def W(self) -> Array:
-        """Encoded features by labels."""
+        """Features by labels."""
         return self._linear.W
 
     @property
@@ -74,7 +74,7 @@ class Model:
     @property
     def features(self) -> list[str]:
         """The names of the rows of W."""
-        return self.encoder.names
+        return self.featuriser.names
 
     @property
     def kernel(self) -> Kernel | None:
@@ -84,10 +84,20 @@ class Model:
     def probabilistic(self) -> bool:
         return isinstance(self.link, LogisticLink)
 
+    @cached_property
+    def scorings(self) -> tuple[type, list[Scoring]]:
+        """The precision of the features, and each scorer's function. Made once, however many rows come."""
+        # Sparse products round alike whatever rows they get, so they may be as coarse as the scores.
+        coarse = self.featuriser.sparse and len(self.scorers) == 1
+        dtype = self.featuriser.scaler.dtype if coarse else np.float64
+        return dtype, [scorer.prepared(self.featuriser, dtype) for scorer in self.scorers]
+
+    def __getstate__(self) -> Facts:
+        return {name: value for name, value in vars(self).items() if name != "scorings"}
+
     def save(self, arrays: Arrays) -> Facts:
-        self.encoder.save(arrays)
         for scorer in self.scorers:
-            scorer.save(arrays)
+            scorer.save(arrays, self.featuriser)
         arrays |= {
             "C": self.C,
             "threshold": self.threshold,
@@ -99,7 +109,7 @@ class Model:
             "settings": asdict(self.settings),
             "summary": asdict(self.summary),
             "schema": self.schema.save(),
-            "scaler": self.scaler.save(arrays),
+            **self.featuriser.save(arrays),
             "scorers": [{"kind": scorer.kind} for scorer in self.scorers],
             "link": self.link.save(),
         }
@@ -107,22 +117,19 @@ class Model:
     @classmethod
     def load(cls, facts: Facts, fields: Fields) -> Model:
         schema = Schema.load(facts["schema"])
-        encoder = Encoder.load(schema, fields)
-        fields.sizes["features"] = len(encoder.names)
-        scaler = Scaler.load(facts["scaler"], fields, len(encoder.names))
+        featuriser = Featuriser.load(schema, facts, fields)
         labels = fields.labels()
-        scorers = tuple(part_named(SCORERS, own["kind"]).load(fields, scaler) for own in facts["scorers"])
+        scorers = tuple(part_named(SCORERS, own["kind"]).load(fields, featuriser) for own in facts["scorers"])
         if not isinstance(scorers[0], LinearScorer):
             raise ValueError("its first scorer is not the linear one")
         return cls(
             labels=labels,
             schema=schema,
-            encoder=encoder,
-            scaler=scaler,
+            featuriser=featuriser,
             scorers=scorers,
             link=Link.load(facts["link"]),
             threshold=fields("threshold", "labels"),
-            C=fields("C", "labels", "labels"),
+            C=fields("C", "labels", "labels") if "C" in fields else None,
             settings=Settings.recorded(facts["settings"]),
             summary=Summary(**known_facts(facts["summary"], {own.name for own in fields_of(Summary)})),
             history=np.column_stack([fields("objective_iterations", "steps", kinds="i"), fields("objective", "steps")]),

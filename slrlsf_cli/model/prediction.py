@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,10 @@ from ..reading.conforming import conform
 from ..records import Arrays, Facts, Fields
 from . import thresholds
 from .model import Model
-from .provenance import Ids, Origin
+from .provenance import Ids, Origin, SeenRows
+
+_TEXT_WIDTH = 100
+"""About how many entries a text adds to its row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,35 +80,55 @@ def predict(
     A label is predicted above the model's threshold, or above `threshold` (a number or "half-range"), or if it is
     among its row's `top_k`. With `at_least`, each row also gets that many of its best labels.
     """
-    check_rule(threshold, top_k, at_least)
-    table = conform(data, model.schema)
-    names, expected = [*data.features.names, *data.labels], [*model.schema.by_name, *model.labels]
-    known = set(matched(expected, names).values() if data.features.sheet else expected)
-    if extra := [name for name in names if name not in known]:
-        monitor.note(f"{data.source}: ignored, since the model does not know them: {listed(extra)}")
-    scores = linked(model, linear_scores(model, table, monitor))
-    hashes = row_hashes(table)
-    decisions = decide(scores, model.threshold if threshold is None else threshold, top_k)
-    rows_seen, on_training_rows = _overlap(hashes, model.row_hashes)
-    origin = Origin.of(table, hashes)
-    return Predictions(
-        model.labels, scores, with_best(decisions, scores, at_least), origin, rows_seen, on_training_rows, model.schema
-    )
+    return Predictor(model, Rule(threshold, top_k, at_least), monitor).add(data)
+
+
+class Rule(NamedTuple):
+    """From scores to decisions. The fields are the keywords of `predict`."""
+
+    threshold: float | str | None = None
+    top_k: int | None = None
+    at_least: int | None = None
+
+
+class Predictor:
+    """Scores batch after batch of one file."""
+
+    def __init__(self, model: Model, rule: Rule, monitor: Monitor) -> None:
+        check_rule(*rule)
+        self._model, self._rule, self._monitor = model, rule, monitor
+        self._rows = SeenRows(model.row_hashes)
+
+    def add(self, data: Dataset) -> Predictions:
+        """The scores of these rows, with the origin of all rows so far."""
+        model, (threshold, top_k, at_least) = self._model, self._rule
+        table = conform(data, model.schema)
+        names, expected = [*data.features.names, *data.labels], [*model.schema.by_name, *model.labels]
+        known = set(matched(expected, names).values() if data.features.sheet else expected)
+        if extra := [name for name in names if name not in known]:
+            self._monitor.note(f"{data.source}: ignored, since the model does not know them: {listed(extra)}")
+        scores = linked(model, linear_scores(model, table, self._monitor))
+        decisions = with_best(
+            decide(scores, model.threshold if threshold is None else threshold, top_k), scores, at_least
+        )
+        self._rows.add(row_hashes(table))
+        origin = Origin(tuple(table.names), self._rows.digest)
+        return Predictions(
+            model.labels, scores, decisions, origin, self._rows.n_seen, self._rows.are_training, model.schema
+        )
 
 
 def linear_scores(model: Model, table: Table, monitor: Monitor = SILENT) -> Array:
     """Of a table that conforms to the model's schema."""
     limits.check_cells(table.source, "a matrix of scores", table.n_rows, len(model.labels))
-    cells, scaler = model.encoder.encode(table, monitor), model.scaler
+    featuriser, (dtype, (first, *others)) = model.featuriser, model.scorings
     # Weights that were fitted in single precision have no more digits to give.
-    scores: Array = np.empty((table.n_rows, len(model.labels)), scaler.dtype)
-    # Sparse products round alike whatever rows they get, so they may be as coarse as the scores.
-    dtype = scaler.dtype if scaler.sparse and len(model.scorers) == 1 else np.float64
-    first, *others = (scorer.prepared(scaler, dtype) for scorer in model.scorers)
-    width = cells.values.size / cells.n_rows if scaler.sparse else cells.n_columns
-    for rows in row_blocks(table.n_rows, width + len(model.labels), cells=2**20):
-        X = scaler.matrix(cells.between(rows), dtype)
-        scores[rows] = sum((other(X) for other in others), first(X))
+    scores: Array = np.empty((table.n_rows, len(model.labels)), featuriser.scaler.dtype)
+    stored = table.cells.values.size / table.n_rows if featuriser.scaler.sparse else len(featuriser.encoder.names)
+    width = stored + len(model.labels) + _TEXT_WIDTH * len(featuriser.texts)
+    for rows in row_blocks(table.n_rows, width, cells=2**22):
+        parts = featuriser.parts(table.between(rows), dtype, monitor)
+        scores[rows] = sum((other(parts) for other in others), first(parts))
         monitor.progress("Predicting", rows.stop, table.n_rows)
     return scores
 
@@ -145,14 +169,3 @@ def with_best(decisions: Array | None, scores: Array, at_least: int | None) -> A
         return decisions
     best = thresholds.top_k(scores, at_least).view(np.int8)
     return best if decisions is None else best | decisions
-
-
-def _overlap(hashes: Array, training: Array) -> tuple[int, bool]:
-    """How many rows occur in training, and whether these are training rows.
-
-    With few distinct rows every new one occurs in training, so then only the very same rows count.
-    """
-    hashes = np.sort(hashes)
-    seen = training[np.searchsorted(training[:-1], hashes)] == hashes
-    mostly_distinct = 2 * np.count_nonzero(np.diff(training)) >= len(training)
-    return int(seen.sum()), np.array_equal(hashes, training) or bool(seen.all() and mostly_distinct)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -35,6 +36,40 @@ class Origin(NamedTuple):
     @classmethod
     def load(cls, facts: Any) -> Origin | None:
         return None if facts is None else cls(tuple(map(str, facts[0])), str(facts[1]))
+
+
+class SeenRows:
+    """Keeps what is to be said of all rows, in no more memory than the sorted hashes of the training rows take."""
+
+    def __init__(self, training: Array) -> None:
+        self._training, self._sha256 = training, hashlib.sha256()
+        self._first: list[Array] = []
+        self._n_rows = 0
+        self.n_seen = 0
+        """Rows that occur in training."""
+
+    def add(self, hashes: Array) -> None:
+        self._sha256.update(hashes.astype("<u8").data)
+        self.n_seen += int(np.count_nonzero(self._training[np.searchsorted(self._training[:-1], hashes)] == hashes))
+        self._n_rows += len(hashes)
+        if self._n_rows <= len(self._training):
+            self._first.append(hashes)
+
+    @property
+    def digest(self) -> str:
+        """As `Origin.of` would give it."""
+        return self._sha256.hexdigest()
+
+    @property
+    def are_training(self) -> bool:
+        """With few distinct rows every new one occurs in training, so then only the very same rows count."""
+        training = self._training
+        if self.n_seen < self._n_rows:
+            return False
+        mostly_distinct = bool(2 * np.count_nonzero(np.diff(training)) >= len(training))
+        return mostly_distinct or (
+            self._n_rows == len(training) and np.array_equal(np.sort(np.concatenate(self._first)), training)
+        )
 
 
 def require_same_rows(origin: Origin | None, schema: Schema | None, n_rows: int, data: Dataset, what: str) -> None:

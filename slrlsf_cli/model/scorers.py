@@ -2,52 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Protocol, Self, TypeAlias
 
-from ..arrays import Array, Matrix
+import numpy as np
+
+from .. import limits
+from ..arrays import Array
 from ..data.cells import Cells, SparseCells
+from ..features.featuriser import Featuriser
 from ..features.kernel import Kernel
-from ..features.scaling import Scaler
+from ..numerics.parts import Part, joined
 from ..records import Arrays, Fields
+
+Scoring: TypeAlias = Callable[[Sequence[Part]], Array]
+"""From the parts of some scaled rows to a share of their scores."""
 
 
 class Scorer(Protocol):
     kind: ClassVar[str]
 
     @classmethod
-    def load(cls, fields: Fields, scaler: Scaler) -> Self: ...
+    def load(cls, fields: Fields, featuriser: Featuriser) -> Self: ...
 
-    def save(self, arrays: Arrays) -> None: ...
+    def save(self, arrays: Arrays, featuriser: Featuriser) -> None: ...
 
-    def prepared(self, scaler: Scaler, dtype: type) -> Callable[[Matrix], Array]:
-        """The function from a block of scaled rows to its part of their scores."""
+    def prepared(self, featuriser: Featuriser, dtype: type) -> Scoring: ...
 
 
 @dataclass(frozen=True, eq=False)
 class LinearScorer:
+    """The weights of text are mostly zero, so a file holds only the others."""
+
     kind: ClassVar[str] = "linear"
 
     W: Array
-    """Encoded features by labels."""
+    """Features by labels."""
     b: Array
 
     @classmethod
-    def load(cls, fields: Fields, scaler: Scaler) -> LinearScorer:
-        return cls(fields("W", "features", "labels"), fields("b", "labels"))
+    def load(cls, fields: Fields, featuriser: Featuriser) -> LinearScorer:
+        encoded, b = fields("W", len(featuriser.encoder.names), "labels"), fields("b", "labels")
+        if not featuriser.texts:
+            return cls(encoded, b)
+        limits.check_cells("the model", "weights", featuriser.width, len(b))
+        values = fields("text_W_values", "text weights")
+        W = np.zeros((featuriser.width, len(b)), values.dtype)
+        W[: len(encoded)] = encoded
+        of_text = W[len(encoded) :].reshape(-1)
+        of_text[fields.indices("text_W_places", "text weights", len(of_text))] = values
+        return cls(W, b)
 
-    def save(self, arrays: Arrays) -> None:
-        arrays |= {"W": self.W, "b": self.b}
+    def save(self, arrays: Arrays, featuriser: Featuriser) -> None:
+        encoded, of_text = np.split(self.W, [len(featuriser.encoder.names)])
+        arrays |= {"W": encoded, "b": self.b}
+        if featuriser.texts:
+            places = np.flatnonzero(of_text != 0)
+            arrays |= {"text_W_places": places.astype(np.int32), "text_W_values": of_text.take(places)}
 
-    def prepared(self, scaler: Scaler, dtype: type) -> Callable[[Matrix], Array]:
-        W: Array = self.W[scaler.columns].astype(dtype)
+    def prepared(self, featuriser: Featuriser, dtype: type) -> Scoring:
+        encoded, of_texts = featuriser.divided(self.W)
+        columns = featuriser.scaler.columns
+        weights: list[Array] = [W.astype(dtype, copy=False) for W in (encoded[columns], *of_texts) if len(W)]
         b: Array = self.b.astype(dtype)
 
-        def scores(X: Matrix) -> Array:
-            product: Array = X @ W
-            product += b
-            return product
+        def scores(parts: Sequence[Part]) -> Array:
+            products = (part @ W for part, W in zip(parts, weights, strict=True))
+            total: Array = next(products)
+            for product in (*products, b):
+                total += product
+            return total
 
         return scores
 
@@ -60,18 +85,18 @@ class KernelScorer:
     """Its projection leads straight to scores."""
 
     @classmethod
-    def load(cls, fields: Fields, scaler: Scaler) -> KernelScorer:
+    def load(cls, fields: Fields, featuriser: Featuriser) -> KernelScorer:
         projection = fields("kernel_weights", "landmarks", "labels")
         landmarks = SparseCells.from_unordered(
             fields.indices("landmark_rows", "entries", len(projection)),
-            fields.indices("landmark_columns", "entries", len(scaler.columns)),
+            fields.indices("landmark_columns", "entries", len(featuriser.used)),
             fields("landmark_values", "entries"),
-            (len(projection), len(scaler.columns)),
+            (len(projection), len(featuriser.used)),
         )
-        stretch = fields("kernel_stretch", len(scaler.columns))
-        return cls(Kernel(landmarks.csr() if scaler.sparse else landmarks.dense(), stretch, projection))
+        stretch = fields("kernel_stretch", len(featuriser.used))
+        return cls(Kernel(landmarks.csr() if featuriser.sparse else landmarks.dense(), stretch, projection))
 
-    def save(self, arrays: Arrays) -> None:
+    def save(self, arrays: Arrays, featuriser: Featuriser) -> None:
         landmarks = Cells.from_matrix(self.kernel.landmarks).sparse()
         arrays |= {
             "kernel_weights": self.kernel.projection,
@@ -81,8 +106,8 @@ class KernelScorer:
             "landmark_values": landmarks.values,
         }
 
-    def prepared(self, scaler: Scaler, dtype: type) -> Callable[[Matrix], Array]:
-        return self.kernel.transform
+    def prepared(self, featuriser: Featuriser, dtype: type) -> Scoring:
+        return lambda parts: self.kernel.transform(joined(parts))
 
 
 SCORERS: dict[str, type[Scorer]] = {scorer.kind: scorer for scorer in (LinearScorer, KernelScorer)}

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from .penalties import Box
-from .solver import Objective, Solution, Stopping, solve
+from .solver import Objective, Solution, Stopping, size, solve
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,6 @@ def best_correlation(overlap: Array, A: Array | None, start: Array, tol: float, 
         return np.where(settled, start, np.where(overlap < 0, upper, identity))
     cost = _CorrelationCost(overlap, A)
     objective = Objective(cost, Box(identity.reshape(-1, 1), upper.reshape(-1, 1)))
-    scale = np.abs(cost.gradient(identity)).max(axis=0)
+    scale = float(size(cost.gradient(identity), cost.metric)[0])
     first = Solution(start.reshape(-1, 1), np.array([float(len(A))]))
     return solve(objective, first, Stopping(tol, max_iter, scale, certify=False)).theta.reshape(A.shape)

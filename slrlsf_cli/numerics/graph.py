@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Array, Matrix, row_blocks
 from .design import Design
+from .parts import joined
 
 NEIGHBOURS = 10
 _SAMPLE_ROWS = 20_000
@@ -40,7 +41,7 @@ def roughness(design: Design, R: Array, seed: int) -> Array:
 
     The bandwidth is the mean squared distance to a neighbour. For many rows, A is scaled up from a seeded sample.
     """
-    X, n_rows = design.parts[0], design.n_rows
+    X, n_rows = joined(design.parts), design.n_rows
     size = min(n_rows, _SAMPLE_ROWS, max(5000, int(np.sqrt(_SAMPLE_COST * n_rows / max(1, design.cost)))))
     if size < n_rows:
         sample = np.sort(np.random.default_rng(seed).choice(n_rows, size, replace=False))

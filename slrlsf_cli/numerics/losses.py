@@ -41,9 +41,12 @@ class Loss:
 
     def _totals(self) -> tuple[Array, Array]:
         """For each label, the sum of the weights and the weighted sum of the targets."""
-        if self.weights is None:
-            return np.full(self.targets.shape[1], float(len(self.targets))), self.targets.sum(axis=0, dtype=float)
-        return self.weights.sum(axis=0, dtype=float), (self.weights * self.targets).sum(axis=0, dtype=float)
+        weight, total = np.zeros((2, self.targets.shape[1]))
+        for rows in row_blocks(*self.targets.shape):
+            targets, ones = self.targets[rows], np.ones(rows.stop - rows.start, self.targets.dtype)
+            weight += len(ones) if self.weights is None else ones @ self.weights[rows]
+            total += ones @ (targets if self.weights is None else self.weights[rows] * targets)
+        return weight, total
 
     def null_model(self) -> tuple[Array, Array]:
         """Each label's best intercept at W = 0, and its mean curvature there."""

@@ -10,19 +10,20 @@ import numpy as np
 from ..arrays import Array
 from .design import Design
 from .losses import Loss, Squared
+from .metric import Metric
 
 
 class Smooth(Protocol):
     @property
     def metric(self) -> Array:
-        """The relative curvature of each row of Θ, as a column."""
+        """The relative curvature of each entry of Θ, or as a column that of each row."""
 
     def value(self, theta: Array) -> float: ...
 
     def gradient(self, theta: Array) -> Array: ...
 
     def take(self, columns: Array) -> Smooth:
-        """The function of just these columns. Only its gradient is used."""
+        """The function of just these columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,11 @@ class DataFit:
 
     design: Design
     loss: Loss
+    scaling: Metric
 
     @property
     def metric(self) -> Array:
-        return self.design.metric
+        return self.scaling.diagonal
 
     def value(self, theta: Array) -> float:
         values = self.design.each_block(theta, lambda block, scores: self.loss.value(scores, block.rows))
@@ -47,20 +49,23 @@ class DataFit:
         return gradient
 
     def take(self, columns: Array) -> DataFit:
-        return DataFit(self.design, self.loss.take(columns))
+        return DataFit(self.design, self.loss.take(columns), self.scaling.take(columns))
 
 
 @dataclass(frozen=True, eq=False)
 class Quadratic:
-    """½·tr(ΘᵀGΘ) − tr(ΘᵀB) + constant, for a Gram matrix G and a linear term B."""
+    """½·tr(ΘᵀGΘ) − tr(ΘᵀB) + constants, for a Gram matrix G and a linear term B."""
 
     gram: Array
     linear: Array
     metric: Array
-    constant: float = 0.0
+    """A column."""
+    constants: Array | None = None
+    """For each column."""
 
     def value(self, theta: Array) -> float:
-        return float((theta * (self.gram @ theta / 2 - self.linear)).sum(dtype=float)) + self.constant
+        constant = 0.0 if self.constants is None else self.constants.sum()
+        return float((theta * (self.gram @ theta / 2 - self.linear)).sum(dtype=float) + constant)
 
     def gradient(self, theta: Array) -> Array:
         gradient: Array = self.gram @ theta
@@ -68,18 +73,21 @@ class Quadratic:
         return gradient
 
     def take(self, columns: Array) -> Quadratic:
-        return replace(self, linear=self.linear.take(columns, axis=1))
+        constants = None if self.constants is None else self.constants[columns]
+        return replace(self, linear=self.linear.take(columns, axis=1), constants=constants)
 
 
-def data_fit(design: Design, loss: Loss) -> Smooth:
+def data_fit(design: Design, loss: Loss, scaling: Metric | None = None) -> Smooth:
     """The cheaper form of a loss: the squared one can work on XᵀX, once there are labels enough to repay making it."""
-    size, n_labels = (design.n_features + 1) ** 2, loss.targets.shape[1]
+    scaling = scaling or Metric(design, loss.null_model()[1])
+    size, n_labels = design.width**2, loss.targets.shape[1]
     if type(loss) is not Squared or loss.weights is not None or size > min(design.cost, 2**26):
-        return DataFit(design, loss)
+        return DataFit(design, loss, scaling)
     if design.n_features > 40 * n_labels:
-        return DataFit(design, loss)
-    constant = float(np.square(loss.targets).sum(dtype=float)) / 2
-    return Quadratic(design.gram, design.backward(loss.targets.__getitem__), design.metric, constant)
+        return DataFit(design, loss, scaling)
+    constants = np.square(loss.targets).sum(axis=0, dtype=float) / 2
+    metric = scaling.take(np.array([0])).diagonal
+    return Quadratic(design.gram, design.backward(loss.targets.__getitem__), metric, constants)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +113,9 @@ class OffSubspace:
 
     def gradient(self, theta: Array) -> Array:
         gradient = self.inner.gradient(theta)
-        gradient[1:] += self.strength * self.root * self._outside(theta)
+        pull = self._outside(theta)
+        pull *= self.strength * self.root
+        gradient[1:] += pull
         return gradient
 
     def take(self, columns: Array) -> OffSubspace:

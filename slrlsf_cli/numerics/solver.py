@@ -15,11 +15,16 @@ from .coupling import Coupling
 from .penalties import Penalty
 from .smooth import Smooth
 
-_DECAY = 0.85
+_DECAY = 0.7
+"""Of an inverse step in one iteration, at most. The curvature of a logistic loss falls fast as a fit improves."""
 _GROWTH = 4.0
+_OVERSHOOT = 3.0
+"""A step that meets this many times the curvature that it assumed is taken back."""
+_FIRST_MOMENTUM = 3.0
+"""As after three steps. The textbook's 1 spends those steps on gathering speed."""
 _WORTH_NARROWING = 0.75
 """Of the active columns, the share still unsolved."""
-_EAGER_STEPS = 60
+_EAGER_STEPS = 25
 """After this many iterations the step grows ever more slowly, so that the method tends to one with a fixed step."""
 
 
@@ -35,22 +40,44 @@ class Objective:
         return self.smooth.value(theta) + self.penalty.value(theta) + coupled + self.constant
 
     def residual(self, theta: Array, smooth_gradient: Array) -> Array:
+        """Each column's distance from optimality."""
         if self.coupling:
             smooth_gradient = smooth_gradient.copy()
             smooth_gradient[1:] += self.coupling.gradient(theta[1:])
-        return self.penalty.residual(theta, smooth_gradient)
+        return size(self.penalty.residual(theta, smooth_gradient), self.smooth.metric)
+
+    def take(self, columns: Array) -> Objective:
+        """Of an objective without a coupling."""
+        return Objective(self.smooth.take(columns), self.penalty.take(columns))
+
+
+def size(gradient: Array, metric: Array) -> Array:
+    """The length of each column, with each entry in units of the root of its curvature."""
+    return np.asarray(np.sqrt(_column_dots(gradient / metric, gradient)))
+
+
+def _column_dots(left: Array, right: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->j", left, right))
 
 
 @dataclass(frozen=True, eq=False)
 class Stopping:
-    """Stop once no entry's optimality residual passes `tol` times its column's `scale` times its row's `leeway`."""
+    """Stop once no column's optimality residual passes `tol` times the size of its smooth gradient.
+
+    At a minimiser that gradient is balanced by the penalty, and is about as large as the noise in the data makes it.
+    """
 
     tol: float
     max_iter: int
-    scale: Array
-    leeway: Array | float = 1.0
+    least_scale: float
+    """Stands for the size of a smaller gradient, such as one without a penalty to balance."""
     certify: bool = True
-    """Check the residual at the result itself, and keep a history. Otherwise trust the estimate from the last step."""
+    """Check the residual at the result itself, and note its value. Otherwise trust the estimate from the last step."""
+    traced: bool = True
+    """Note values on the way as well. Each costs more than an iteration."""
+
+    def scale(self, gradient: Array, metric: Array) -> Array:
+        return np.maximum(size(gradient, metric), self.least_scale)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +90,7 @@ class Solution:
     residual: float = np.inf
     """The largest optimality residual, on the scale of `tol`."""
     history: list[tuple[int, float]] = field(default_factory=list)
-    """The objective after 0, 1, 2, 4, 8, … iterations and at the end."""
+    """The objective after 0, 1, 2, 4, 8, … iterations if they were traced, and at the end."""
 
 
 def solve(
@@ -79,22 +106,22 @@ def solve(
     """
     theta, curvature = start.theta.copy(), start.curvature.astype(start.theta.dtype)
     history: list[tuple[int, float]] = []
-    iterations = 0
+    iterations, traced = 0, stopping.certify and stopping.traced
 
     def step_done(current_theta: Callable[[], Array]) -> None:
         nonlocal iterations
         iterations += 1
         on_step(iterations)
-        if stopping.certify and not iterations & (iterations - 1):
+        if traced and not iterations & (iterations - 1):
             history.append((iterations, current.value(current_theta())))
 
     while True:
         current = objective(theta) if callable(objective) else objective
         gradient = current.smooth.gradient(theta)
-        residual = (current.residual(theta, gradient) / stopping.leeway).max(axis=0) / stopping.scale
+        residual = current.residual(theta, gradient) / stopping.scale(gradient, current.smooth.metric)
         unsolved = residual > stopping.tol
         finished = not unsolved.any() or iterations >= stopping.max_iter
-        if stopping.certify and (finished or not iterations):
+        if (stopping.certify and finished) or (traced and not iterations):
             history[:] = [*(entry for entry in history if entry[0] < iterations), (iterations, current.value(theta))]
         if finished:
             converged = bool((residual <= stopping.tol).all())
@@ -116,7 +143,7 @@ def _descend(descent: _Descent, max_iter: int, step_done: Callable[[Callable[[],
         descent.restart_if_uphill(mapping, move)
         if descent.mark_solved(mapping):
             break
-        descent.adapt_steps(*descent.look_ahead(move), iteration)
+        descent.look_ahead(move, iteration)
     descent.stored()
     return not descent.unsolved.any()
 
@@ -133,16 +160,11 @@ class _Descent:
         self._theta, self._curvature = start.theta, start.curvature
         self._smooth, self._penalty, self._coupling = objective.smooth, objective.penalty, objective.coupling
         self._bound = self._coupling.bound() if self._coupling else 0
-        self._metric = objective.smooth.metric
-        self._inverse_metric, self._ones = 1 / self._metric[:, 0], np.ones(len(start.theta), start.theta.dtype)
-        self._leeway = np.broadcast_to(stopping.leeway, self._metric.shape)
-        self._rows_with_leeway = np.flatnonzero(self._leeway != 1)
-
         self._W, self._Z, self._gradient = start.theta, start.theta, gradient
         self._active: Array = np.arange(start.theta.shape[1])
         self._L, self._least_L = start.curvature.copy(), 1e-6 * start.curvature
-        self._momentum = np.ones_like(start.curvature)
-        self._limit: Array = stopping.tol * stopping.scale
+        self._momentum = np.full_like(start.curvature, _FIRST_MOMENTUM)
+        self._stopping = stopping
         self.unsolved = unsolved
 
     def stored(self) -> Array:
@@ -160,12 +182,12 @@ class _Descent:
             self._coupling = self._coupling.take(keep, self._W[1:])
             self._bound = self._coupling.bound()
         self._W, self._Z, self._gradient = (matrix.take(keep, axis=1) for matrix in (self._W, self._Z, self._gradient))
-        self._active, self._limit, self.unsolved = self._active[keep], self._limit[keep], self.unsolved[keep]
+        self._active, self.unsolved = self._active[keep], self.unsolved[keep]
         self._L, self._least_L, self._momentum = self._L[keep], self._least_L[keep], self._momentum[keep]
 
     def step(self) -> tuple[Array, Array]:
         """One proximal step from Z. Returns the gradient mapping, and how W moved."""
-        stiffness = self._metric * self._L
+        stiffness = self._smooth.metric * self._L
         if self._coupling:
             stiffness[1:] += self._bound
         pull = self._Z * stiffness
@@ -181,30 +203,38 @@ class _Descent:
         return mapping, move
 
     def restart_if_uphill(self, mapping: Array, move: Array) -> None:
-        self._momentum[self._ones @ (mapping * move) > 0] = 1
+        self._momentum[_column_dots(mapping, move) > 0] = 1
 
     def mark_solved(self, mapping: Array) -> bool:
-        """Return whether all are. Overwrites `mapping`."""
-        np.abs(mapping, out=mapping)
-        mapping[self._rows_with_leeway] /= self._leeway[self._rows_with_leeway]
-        self.unsolved = self.unsolved & (mapping.max(axis=0) > self._limit)
+        """Return whether all are."""
+        metric = self._smooth.metric
+        limit = self._stopping.tol * self._stopping.scale(self._gradient, metric)
+        self.unsolved = self.unsolved & (size(mapping, metric) > limit)
         return not self.unsolved.any()
 
-    def look_ahead(self, move: Array) -> tuple[Array, Array]:
-        """Carry Z beyond W. Returns how Z and its gradient changed. Overwrites `move`."""
+    def look_ahead(self, move: Array, iteration: int) -> None:
+        """Carry Z beyond W, and adapt the steps to the curvature on the way. Overwrites `move`."""
         following = (1 + np.sqrt(1 + 4 * self._momentum * self._momentum)) / 2
         move *= (self._momentum - 1) / following
         move += self._W
-        gradient = self._smooth.gradient(move)
-        changes = move - self._Z, gradient - self._gradient
-        self._Z, self._gradient, self._momentum = move, gradient, following
-        return changes
+        ahead, gradient = move, self._smooth.gradient(move)
+        overshot = self._adapt_steps(ahead - self._Z, gradient - self._gradient, iteration)
+        if len(overshot):
+            # From a point so steep, the next step would land where a logistic loss is flat, and never come back.
+            ahead[:, overshot], gradient[:, overshot] = self._Z[:, overshot], self._gradient[:, overshot]
+            following[overshot] = 1
+        self._Z, self._gradient, self._momentum = ahead, gradient, following
 
-    def adapt_steps(self, shift: Array, change: Array, iteration: int) -> None:
-        """Follow the secant curvature ‖Δg‖²/|Δg·Δz|, which never passes the Lipschitz constant of a convex function."""
-        shift *= change
-        change *= change
-        L, along = self._L, np.abs(self._ones @ shift)
-        met = np.minimum(self._inverse_metric @ change, _GROWTH * L * along) / np.maximum(along, np.finfo(L.dtype).tiny)
+    def _adapt_steps(self, shift: Array, change: Array, iteration: int) -> Array:
+        """Follow the secant curvature ‖Δg‖²/|Δg·Δz|, which never passes the Lipschitz constant of a convex function.
+
+        Returns the columns whose gradient changed by far more than their step allowed for.
+        """
+        L, metric = self._L, np.broadcast_to(self._smooth.metric, shift.shape)
+        along, changed = np.abs(_column_dots(shift, change)), size(change, metric)
+        capped = np.minimum(changed**2, _GROWTH * L * along) / np.maximum(along, np.finfo(L.dtype).tiny)
+        steep = np.flatnonzero(self.unsolved & (changed**2 > _OVERSHOOT * L * along))
+        allowed = L[steep] * size(shift[:, steep], 1 / metric[:, steep])
         decay = 1 - (1 - _DECAY) * min(1, _EAGER_STEPS / iteration)
-        self._L = np.where(self.unsolved, np.maximum(np.maximum(decay * L, met), self._least_L), L)
+        self._L = np.where(self.unsolved, np.maximum(np.maximum(decay * L, capped), self._least_L), L)
+        return np.asarray(steep[(changed[steep] > _OVERSHOOT * allowed) & (allowed > 0)])

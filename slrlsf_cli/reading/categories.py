@@ -1,4 +1,4 @@
-"""A column's cells as categories or as text."""
+"""A column's cells as categories."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -15,13 +15,6 @@ from .labels import truth_value
 _BLANK = ("", "?")
 
 
-def text_column(name: str, entries: Entries) -> tuple[Attribute, Array]:
-    """Each cell as it is. The empty text comes first, for the cells that a sparse row leaves out."""
-    texts, codes = entries.distinct()
-    meanings = [unprotect(text) or None for text in texts]
-    return _coded(name, "string", ("", *sorted(set(filter(None, meanings)))), meanings, codes)
-
-
 def category_column(name: str, entries: Entries, missing: Collection[str] = ()) -> tuple[Attribute, Array]:
     """Texts that differ only in letter case or outer spaces are one category, spelled as most of them are."""
     texts, codes = entries.distinct()
@@ -32,7 +25,7 @@ def category_column(name: str, entries: Entries, missing: Collection[str] = ()) 
             counts[text] += count
     usual = usual_spellings(counts)
     values = tuple(sorted(set(usual.values())))
-    return _coded(name, "nominal", values or ("",), [text and usual[text] for text in cleaned], codes)
+    return _coded(name, values or ("",), [text and usual[text] for text in cleaned], codes)
 
 
 def known_category_column(
@@ -49,7 +42,7 @@ def known_category_column(
         for text, is_stored in zip(_cleaned(texts, missing), stored.tolist(), strict=True)
     ]
     unseen = sorted(set(filter(None, meanings)) - set(values))
-    return _coded(name, "nominal", (*values, *unseen) or ("",), meanings, codes)
+    return _coded(name, (*values, *unseen) or ("",), meanings, codes)
 
 
 class Known:
@@ -85,9 +78,7 @@ def _cleaned(texts: Sequence[str], missing: Collection[str]) -> list[str | None]
     return [None if folded(text) in blank else unprotect(text.strip()) for text in texts]
 
 
-def _coded(
-    name: str, kind: str, values: tuple[str, ...], meanings: Sequence[str | None], codes: Array
-) -> tuple[Attribute, Array]:
+def _coded(name: str, values: tuple[str, ...], meanings: Sequence[str | None], codes: Array) -> tuple[Attribute, Array]:
     place: dict[str | None, float] = {value: k for k, value in enumerate(values)}
-    attribute = Attribute(name, "string" if kind == "string" else "nominal", values)
+    attribute = Attribute(name, "nominal", values)
     return attribute, np.array([place.get(meaning, np.nan) for meaning in meanings], float)[codes]

@@ -9,16 +9,20 @@ import numpy as np
 from ..arrays import Array
 from ..data.dates import mostly_dates
 from ..data.identifiers import is_identifier, named_like_an_id
+from ..data.prose import is_text
 from ..data.schema import Kind, NumberFormat
 from ..data.sheet import Entries, Sheet
+from ..data.strings import text_column
 from ..data.table import Attribute
+from ..data.texts import text_number
 from ..errors import InputError
-from .categories import category_column, text_column
+from .categories import category_column
 from .numbers import NumberCells
 
 _FEW = 12
 """So many different numbers among words, each of them repeated, are categories such as versions or grades."""
 _FIRST_ROWS = 200
+_SAMPLED = 50
 _ADDRESS = re.compile(r"[12]\d\d(?:\.[0-2]\d\d){3}")
 
 
@@ -40,7 +44,8 @@ def guess_columns(
     numbers: dict[str, NumberCells] = {}
     for name in names:
         entries = sheet.entries(name)
-        if kinds.get(name, "category") != "category":
+        is_open = name not in kinds and name not in kept
+        if kinds.get(name, "category") != "category" or (is_open and _reads_as_text(name, entries)):
             columns[name] = text_column(name, entries)
         elif name in kinds or entries.categorical:
             columns[name] = category_column(name, entries, sheet.missing)
@@ -77,6 +82,22 @@ def number_columns(sheet: Sheet, names: Sequence[str]) -> list[Array]:
             raise sheet.fault(name, int(misfits[0]), "it takes only numbers")
     decimal = _decimal_mark(sheet, numbers.values())
     return [_read_numbers(sheet, name, cells, decimal)[0] for name, cells in numbers.items()]
+
+
+def _reads_as_text(name: str, entries: Entries) -> bool:
+    """Numbers are ruled out on a sample, since looking for them in every long text takes time."""
+    if entries.typed is None or not _mostly_words(entries.take(slice(None, None, 1 + len(entries.typed) // _SAMPLED))):
+        return False
+    texts, codes = entries.distinct()
+    return not mostly_dates(texts) and is_text(name, texts, np.bincount(codes).tolist())
+
+
+def _mostly_words(entries: Entries) -> bool:
+    """Of its different texts, if it has any."""
+    texts = [text for text in entries.distinct()[0] if text.strip()]
+    if texts and all(text_number(text) is not None for text in texts):
+        return False
+    return not texts or 2 * NumberCells(Entries.from_values(texts)).like_numbers().sum() < len(texts)
 
 
 def _only_look_like_numbers(entries: Entries) -> bool:

@@ -10,10 +10,11 @@ from ..data.cells import SparseCells
 from ..data.dataset import Dataset
 from ..data.schema import Column, Schema
 from ..data.sheet import Sheet
+from ..data.strings import as_strings, text_column
 from ..data.table import Attribute, Table
 from ..data.texts import matched, number_text, text_number
 from ..errors import InputError, listed, quoted
-from .categories import Known, known_category_column, text_column
+from .categories import Known, known_category_column
 from .columns import ambiguous_number, require_mark
 from .numbers import NumberCells
 
@@ -27,7 +28,7 @@ def conform(data: Dataset, schema: Schema) -> Table:
         from_matrix = all(name in schema.spelling.added_names for name in lacking)
         remedy = "training had them from `features`, so pass that here too" if from_matrix else "they go by name"
         raise InputError(f"{table.source}: lacks the features {listed(lacking)}; {remedy}")
-    table = table.select(schema.feature_names)
+    table = as_strings(table.select(schema.feature_names), schema.names("text"))
     differing = [
         c for c, numeric in zip(schema.features, table.numeric, strict=True) if (c.kind == "number") != numeric
     ]
@@ -52,7 +53,7 @@ def under_names(sheet: Sheet, names: Sequence[str]) -> Sheet:
 
 
 def columns_through(sheet: Sheet, names: Sequence[str], schema: Schema) -> list[tuple[Attribute, Array]]:
-    """What is no feature of the schema stays text."""
+    """What is neither a number nor a category stays text."""
     columns = {name: schema.by_name.get(name) or Column(name, "ignored") for name in names}
     numbers = {n: NumberCells(sheet.entries(n), sheet.missing) for n, own in columns.items() if own.kind == "number"}
     marks = _decimal_marks(sheet, numbers, schema)

@@ -66,6 +66,8 @@ class Request:
     monitor: Monitor = SILENT
     choice: LabelChoice | None = None
     """The `labels` option, once any XML file has been read."""
+    batch_rows: int | None = None
+    """A reader that can then gives about so many rows at a time. It needs a schema, and skips the labels."""
 
     def stated(self, option: str) -> Any:
         """An option as it is given, or else as the schema has it."""
@@ -80,7 +82,9 @@ class Request:
     @cached_property
     def _expected(self) -> tuple[set[str], list[str]]:
         options, chosen = self.options, self.choice.names if self.choice else ()
-        named = (*self.known_names, *chosen, *options.ids, *options.ignore, options.tags or "", options.group or "")
+        # Tags stand in the rows of a sheet, where they must not pass for its header.
+        known = self.schema.by_name if self.schema and self.schema.spelling.tags else self.known_names
+        named = (*known, *chosen, *options.ids, *options.ignore, options.tags or "", options.group or "")
         return set(map(folded, named)) - {""}, [folded(name) for name in chosen if set(name) & set("*?[")]
 
     def count_expected(self, headings: Sequence[Any]) -> int:

@@ -80,6 +80,7 @@ def _stated_kinds(sheet: Sheet, request: Request) -> dict[str, Kind]:
     stated: dict[Kind, Sequence[str]] = {
         "ignored": list(matched(options.ignore, sheet.names)),
         "category": options.categories,
+        "text": options.text,
         "id": options.ids,
         "group": [options.group] if options.group else [],
     }
@@ -90,7 +91,7 @@ def _refuse_summary(sheet: Sheet, request: Request) -> None:
     name = sheet.names[0]
     column = request.schema.by_name.get(name) if request.schema else None
     last = sheet.entries(name).take(slice(-1, None)).texts()[0].strip()
-    if sheet.n_rows > 2 and _SUMMARY.fullmatch(last):
+    if sheet.n_rows > 2 and not sheet.continues and _SUMMARY.fullmatch(last):
         others = [*sheet.texts(name)[:-1], *(column.values if column else ())]
         if folded(last) not in map(folded, others):
             raise sheet.error(-1, f"the last row, {quoted(last)}, seems to sum up the others; delete or rename it")

@@ -29,7 +29,8 @@ def describe(item: Dataset | Artifact, head: int = 0) -> dict[str, Any]:
             "features": item.features,
             **_columns(item.schema),
             "features_per_label": dict(zip(item.labels, counts.tolist(), strict=True)),
-            "scale": item.scaler.kind,
+            "scale": item.featuriser.scaler.kind if len(item.featuriser.scaler.columns) else None,
+            "encoder": next((own.identity._asdict() for own in item.featuriser.embeddings), None),
             "kernel": "rbf" if item.kernel else "linear",
             "threshold": dict(zip(item.labels, item.threshold.tolist(), strict=True)),
             "settings": asdict(item.settings),
@@ -94,6 +95,8 @@ def _brief(name: str, value: Any, facts: dict[str, Any]) -> str:
         return ", ".join(
             f"{key} {number:g}" + " (tuned)" * (key in facts.get("tuned", ())) for key, number in value.items()
         )
+    if name == "encoder":
+        return f"{value['name']} ({value['digest'][:12]})"
     if name in ("feature_types", "columns"):
         value = Counter(value.values()) if name == "columns" else value
         return ", ".join(f"{count} {kind}" for kind, count in value.items())

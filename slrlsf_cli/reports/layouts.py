@@ -47,12 +47,22 @@ def explanation_tables(explanation: dict[str, Any]) -> list[TextTable]:
         own = [(item["name"], f"{item['weight']:+#.4g}") for item in facts["features"]] or [("", "")]
         rows += [("" if k else f"{label} ({facts['n_features']})", *pair) for k, pair in enumerate(own)]
     relations = [
-        (*item["labels"], f"{item['similarity']:+.3f}", f"{item['C']:.3g}") for item in explanation["relations"]
+        (*item["labels"], f"{item['similarity']:+.3f}", "" if item["C"] is None else f"{item['C']:.3g}")
+        for item in explanation["relations"]
     ]
     return [
         TextTable("Label-specific features", ("label (features used)", "feature", "weight"), rows, text_columns=2),
         TextTable("Label relations", ("label", "label", "similarity", "C"), relations, text_columns=2),
     ]
+
+
+def row_explanation_tables(explanation: dict[str, Any]) -> list[TextTable]:
+    rows = []
+    for label, facts in explanation["labels"].items():
+        heading = f"{label} ({facts['score']:.3g}{'' if facts['predicted'] else ', not predicted'})"
+        effects = [*((item["name"], item["effect"]) for item in facts["features"]), ("(intercept)", facts["intercept"])]
+        rows += [("" if k else heading, name, f"{effect:+.2f}") for k, (name, effect) in enumerate(effects)]
+    return [TextTable("Why this row gets its labels", ("label (score)", "feature", "effect"), rows, text_columns=2)]
 
 
 def comparison_tables(comparison: Comparison, metrics: Sequence[str]) -> list[TextTable]:

@@ -17,14 +17,16 @@ def model_figure(model: Model) -> Any:
     figure = new_figure(13, 9)
     panels = figure.subplot_mosaic([["W", "C"], ["W", "history"]], height_ratios=[2, 1])
 
-    strongest = np.argsort(-np.abs(model.W).max(axis=1), kind="stable")[:_MOST_NAMES]
-    strongest = strongest[np.argsort(np.abs(model.W[strongest]).argmax(axis=1), kind="stable")]
-    names = [model.features[i] for i in strongest]
-    title = f"W: the {len(names)} strongest of {len(model.W)} features"
-    _heat_map(
-        panels["W"], model.W[strongest] if len(names) else np.zeros((1, len(model.b))), names, model.labels, title
-    )
-    _heat_map(panels["C"], model.C - np.diag(np.diag(model.C)), model.labels, model.labels, "C, off its diagonal")
+    terms, W = model.featuriser.terms(model.W)
+    strongest = np.argsort(-np.abs(W).max(axis=1), kind="stable")[:_MOST_NAMES]
+    strongest = strongest[np.argsort(np.abs(W[strongest]).argmax(axis=1), kind="stable")]
+    names = [terms[i] for i in strongest]
+    title = f"W: the {len(names)} strongest of {len(W)} features"
+    _heat_map(panels["W"], W[strongest] if len(names) else np.zeros((1, len(model.b))), names, model.labels, title)
+    if model.C is None:
+        panels["C"].set(title="C was left out of this model", xticks=[], yticks=[])
+    else:
+        _heat_map(panels["C"], model.C - np.diag(np.diag(model.C)), model.labels, model.labels, "C, off its diagonal")
 
     panels["history"].plot(*model.history.T, **series(0))
     panels["history"].set(title="Objective of the final fit", xlabel="iteration")

@@ -47,7 +47,7 @@ def suspects(data: Dataset, **given: Any) -> list[Suspect]:
     if keywords.max_features or keywords.threshold != "auto":
         raise InputError("suspects are ranked by held-out scores, which have no use for `max_features` or `threshold`")
     with preparing(data, keywords.settings(), keywords.jobs, keywords.monitor) as prepared:
-        task, tuning, _ = select(prepared, Need.EVERY_ROW)
+        task, tuning, *_ = select(prepared, Need.EVERY_ROW)
         if (held_out := tuning.held_out) is None:
             raise InputError(f"{data.source}: has too few rows to hold any out")
         probabilistic = prepared.method.probabilistic

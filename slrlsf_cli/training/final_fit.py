@@ -18,18 +18,25 @@ from .selection import Selection
 
 def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) -> Model:
     """R has soft labels in the task's order of labels. Without it the method makes its own."""
-    (task, tuning, _), method, data, outward = selection, prepared.method, prepared.data, prepared.order.outward
+    task, tuning, method, data, outward = (
+        selection.task,
+        selection.tuning,
+        prepared.method,
+        prepared.data,
+        prepared.order.outward,
+    )
     fit, held_out = _fit(prepared, selection, R)
-    solution = fit.solution
+    solution, slopes = fit.solution, () if task.settings.max_features else tuning.slopes
     weights, b = task.design.uncentred(solution.theta)
     if calibration := fit.calibration:
-        weights, b = weights * calibration.slope, calibration.linear(b)
+        weights, b = weights * task.floats(calibration.slope), calibration.linear(b)
     weights, b = outward(weights), outward(b)
-    if not all(np.isfinite(array).all() for array in (weights, b, fit.C, solution.history)):
+    # Any weight that is not finite shows in its label's intercept.
+    if not all(np.isfinite(array).all() for array in (b, fit.C, solution.history) if array is not None):
         raise InputError(f"{data.source}: the fit overflowed; use `scale='auto'`, or larger penalties")
     if not solution.converged:
         task.monitor.note(
-            f"the fit stopped after {solution.iterations} iterations, short of `tol={task.settings.tol:g}`; "
+            f"the fit stopped after {solution.iterations} iterations, short of `tol={task.accuracy.tol:g}`; "
             "raise `max_iter` or the penalties"
         )
     summary = Summary(
@@ -46,12 +53,11 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
     return Model(
         labels=data.labels,
         schema=prepared.schema,
-        encoder=prepared.encoder,
-        scaler=prepared.scaler,
-        scorers=_scorers(prepared, selection, weights, b),
-        link=LogisticLink(calibration.at_least_one if calibration else 0.0) if method.probabilistic else Link(),
+        featuriser=selection.featuriser,
+        scorers=_scorers(selection, weights, b),
+        link=LogisticLink(calibration.at_least_one if calibration else 0.0, slopes) if method.probabilistic else Link(),
         threshold=outward(_thresholds(task, fit, held_out, method.probabilistic)),
-        C=outward(outward(fit.C).T).T,
+        C=None if fit.C is None else outward(outward(fit.C).T).T,
         settings=task.settings,
         summary=summary,
         history=np.array(solution.history),
@@ -61,20 +67,21 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
 
 def _fit(prepared: Prepared, selection: Selection, R: Array | None) -> tuple[Fit, HeldOut | None]:
     """The fit, and held-out scores if those of tuning still speak for it."""
-    (task, tuning, _), method, n_linear = selection, prepared.method, len(prepared.scaler.columns)
+    task, tuning, method = selection.task, selection.tuning, prepared.method
     if R is None and method.recover and method.fits_soft_labels:
         R = method.recover(task, tuning)
     fit = method.fit(task, tuning, R)
     if not (most := task.settings.max_features):
         return fit, tuning.held_out
+    n_linear = task.design.n_features - task.n_unnamed
     support = np.ones((task.design.n_features, task.Y.shape[1]), bool)
     support[:n_linear] = thresholds.top_k(np.abs(fit.solution.theta[1 : n_linear + 1]).T, most).T
     return method.fit(replace(task, support=support), replace(tuning, start=fit.solution), R), None
 
 
-def _scorers(prepared: Prepared, selection: Selection, weights: Array, b: Array) -> tuple[Scorer, ...]:
-    columns = prepared.scaler.columns
-    W = np.zeros((len(prepared.encoder.names), len(b)))
+def _scorers(selection: Selection, weights: Array, b: Array) -> tuple[Scorer, ...]:
+    featuriser, columns = selection.featuriser, selection.featuriser.used
+    W = np.zeros((featuriser.width, len(b)), weights.dtype if featuriser.texts else float)
     W[columns] = weights[: len(columns)]
     if selection.kernel is None:
         return (LinearScorer(W, b),)

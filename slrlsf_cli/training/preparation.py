@@ -15,8 +15,8 @@ from ..data.groups import row_groups
 from ..data.kinds import decide_schema, with_choices
 from ..data.schema import Schema
 from ..errors import InputError, listed
-from ..features.encoding import Encoder
-from ..features.scaling import Scaler
+from ..features.featuriser import Featuriser
+from ..features.mentions import mentions
 from ..methods import method_for
 from ..methods.shared.task import Accuracy, Method, Task
 from ..model.provenance import Origin
@@ -32,13 +32,14 @@ class LabelOrder:
 
     def __init__(self, labels: Sequence[str]) -> None:
         self._order = np.array(sorted(range(len(labels)), key=labels.__getitem__))
+        self._sorted = list(labels) == sorted(labels)
 
     def inward(self, matrix: Array) -> Array:
         """Columns from the data's order of labels to the task's."""
-        return matrix.take(self._order, axis=-1)
+        return matrix if self._sorted else matrix.take(self._order, axis=-1)
 
     def outward(self, matrix: Array) -> Array:
-        return matrix.take(np.argsort(self._order), axis=-1)
+        return matrix if self._sorted else matrix.take(np.argsort(self._order), axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,7 @@ class Prepared:
     data: Dataset
     method: Method
     schema: Schema
-    encoder: Encoder
-    scaler: Scaler
+    featuriser: Featuriser
     blanks: Blanks
     """In the task's order of labels."""
     order: LabelOrder
@@ -74,7 +74,7 @@ class NoFeatures(InputError):
 @contextmanager
 def preparing(data: Dataset, settings: Settings, jobs: int | None, monitor: Monitor) -> Iterator[Prepared]:
     """The task's threads last as long as this context."""
-    data = with_choices(data.without_fills(monitor), settings.ignore, settings.keep)
+    data = with_choices(data.without_fills(monitor), settings)
     if not data.Y.any():
         raise InputError(f"{data.source}: has no known label to learn from; label some rows, or check `labels`")
     # Overflow is caught once, in the finished model.
@@ -86,30 +86,32 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
     method, order = method_for(settings), LabelOrder(data.labels)
     schema = decide_schema(data, monitor)
     table = data.features.select(schema.feature_names)
-    encoder = Encoder.fit(schema, table)
-    for what, n_rows in (("weights", len(encoder.names)), ("label correlations", 4 * len(data.labels))):
-        limits.check_cells(data.source, what, n_rows, len(data.labels))
-    cells = encoder.encode(table, monitor)
-    scaler = Scaler.fit(cells, encoder.names, settings.scale, settings.tol)
-    if not len(scaler.columns):
+    if settings.embed is not None and not schema.names("text"):
+        raise InputError(f"{data.source}: `embed` needs a column of text; name one with `text`")
+    tol = settings.tol or method.tol
+    featuriser, parts = Featuriser.fit(schema, table, settings, tol, monitor)
+    if not parts:
         raise _no_feature(data, schema)
-    design = Design([scaler.matrix(cells, scaler.dtype)], len(data.labels), workers)
-    del cells
+    for what, n_rows in (("weights", featuriser.width), ("label correlations", 4 * len(data.labels))):
+        limits.check_cells(data.source, what, n_rows, len(data.labels))
+    design = Design(parts, len(data.labels), workers)
 
     hashes = row_hashes(table)
     task = Task(
         design,
         order.inward(data.Y),
         settings,
-        Accuracy(settings.tol, settings.max_iter),
+        Accuracy(tol, settings.max_iter),
         monitor,
-        unit=1.0 if scaler.normalises else _typical_squared_length(design.variances),
-        wordy=scaler.kind == "text",
+        unit=_typical_squared_length(featuriser, design),
+        wordy=featuriser.scaler.kind == "text" and not featuriser.texts,
+        mentions=mentions(featuriser, sorted(data.labels)),
+        n_unnamed=sum(own.width for own in featuriser.embeddings),
         groups=row_groups(data, schema, monitor, hashes),
     )
     blanks = read_blanks(task.Y, sorted(data.labels), settings, task)
     task = _with_blanks(task, blanks, data)
-    return Prepared(data, method, schema, encoder, scaler, blanks, order, hashes, Origin.of(table, hashes), task)
+    return Prepared(data, method, schema, featuriser, blanks, order, hashes, Origin.of(table, hashes), task)
 
 
 def _with_blanks(task: Task, blanks: Blanks, data: Dataset) -> Task:
@@ -126,16 +128,22 @@ def _with_blanks(task: Task, blanks: Blanks, data: Dataset) -> Task:
 
 
 def _no_feature(data: Dataset, schema: Schema) -> NoFeatures:
-    causes = [f"the same in every row: {listed(schema.feature_names)}"] if schema.features else []
-    causes += [f"text, dates, ids, groups or ignored: {listed(schema.left_out)}"] if schema.left_out else []
+    constant, texts = schema.names("number", "category"), schema.names("text")
+    causes = [f"the same in every row: {listed(constant)}"] if constant else []
+    causes += [f"text with nothing that two rows share: {listed(texts)}"] if texts else []
+    causes += [f"dates, ids, groups or ignored: {listed(schema.left_out)}"] if schema.left_out else []
     if data.n_rows == 1:
         causes = ["with 1 sample, nothing can vary"]
     return NoFeatures(
-        f"{data.source}: has no usable feature ({'; '.join(causes) or 'it holds only labels'}). Add columns of numbers "
-        "or categories, pass a matrix such as TF-IDF or embeddings with `features`, or put a column back with `keep`"
+        f"{data.source}: has no usable feature ({'; '.join(causes) or 'it holds only labels'}). Add columns of "
+        "numbers, categories or text, pass a matrix with `features`, or put a column back with `keep` or `text`"
     )
 
 
-def _typical_squared_length(variances: Array) -> float:
-    """Of a centred row, with the few widest features cut down to the rest."""
-    return float(np.minimum(variances, np.sort(variances)[len(variances) * 3 // 4]).sum())
+def _typical_squared_length(featuriser: Featuriser, design: Design) -> float:
+    """Of a centred row. Where rows are not scaled to unit length, the few widest features are cut down to the rest."""
+    n_scaled, n_texts = len(featuriser.scaler.columns), len(featuriser.texts)
+    if featuriser.scaler.normalises or not n_scaled:
+        return 1.0
+    variances = design.variances[:n_scaled]
+    return n_texts + float(np.minimum(variances, np.sort(variances)[n_scaled * 3 // 4]).sum())

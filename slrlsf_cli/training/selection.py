@@ -1,48 +1,92 @@
-"""What validation chooses: the penalties, and whether kernel features join the linear ones."""
+"""What validation chooses: the penalties, the weight of embeddings, and whether kernel features join the others."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..features.featuriser import Featuriser
 from ..features.kernel import SHAPES, Kernel
 from ..methods.shared.prior import relevance
 from ..methods.shared.task import Need, Task, Tuning
 from ..numerics.design import Design
+from ..numerics.parts import joined
 from .preparation import Prepared
+
+_EMBEDDING_WEIGHTS = (0.5, 1.0, 0.25, 0.0)
+"""Against words, which have 1."""
 
 
 class Selection(NamedTuple):
     task: Task
-    """With the kernel's features, if it was chosen."""
+    """With the features that were chosen."""
     tuning: Tuning
+    featuriser: Featuriser
     kernel: Kernel | None = None
 
 
 def select(prepared: Prepared, need: Need = Need.PENALTIES) -> Selection:
-    linear, settings = prepared.task, prepared.task.settings
+    settings, source = prepared.task.settings, prepared.data.source
     shapes = SHAPES if settings.kernel == "rbf" else ()
+    weights = _embedding_weights(prepared.featuriser)
     if settings.threshold == "f1":
         need = Need.EVERY_ROW
-    elif shapes:
+    elif shapes or len(weights) > 1:
         need = max(need, Need.ERROR)
-    best = Selection(linear, prepared.method.tune(linear, need))
+
+    def tuned(weight: float, shape: tuple[float, float] | None) -> Selection:
+        own = _arranged(prepared, Tuning({}, embedding_weight=weight, kernel=shape))
+        return own._replace(tuning=replace(prepared.method.tune(own.task, need), embedding_weight=weight, kernel=shape))
+
+    best = min((tuned(weight, None) for weight in weights), key=_error)
     for shape in shapes:
-        task, kernel = _with_kernel(linear, shape)
-        if (rival := prepared.method.tune(task, need)).error < best.tuning.error:
-            best = Selection(task, replace(rival, kernel=shape), kernel)
-    if shapes and not best.kernel:
-        linear.monitor.note(f"{prepared.data.source}: validation found no gain from kernel features; they are left out")
+        best = min(best, tuned(best.tuning.embedding_weight, shape), key=_error)
+    for what, unused in (
+        ("kernel features", shapes and not best.kernel),
+        ("embeddings", not best.tuning.embedding_weight),
+    ):
+        if unused:
+            prepared.task.monitor.note(f"{source}: validation found no gain from {what}; they are left out")
     return best
 
 
 def resume(prepared: Prepared, tuning: Tuning) -> Selection:
     """Take up the result of an earlier `select` on the same data and settings."""
-    task, kernel = _with_kernel(prepared.task, tuning.kernel) if tuning.kernel else (prepared.task, None)
-    fits = tuning.start is None or len(tuning.start.theta) == task.design.n_features + 1
-    return Selection(task, tuning if fits else replace(tuning, start=None), kernel)
+    selection = _arranged(prepared, tuning)
+    fits = tuning.start is None or len(tuning.start.theta) == selection.task.design.n_features + 1
+    return selection if fits else selection._replace(tuning=replace(tuning, start=None))
 
 
-def _with_kernel(linear: Task, shape: tuple[float, float]) -> tuple[Task, Kernel]:
-    X = linear.design.parts[0]
-    kernel = Kernel.fit(X, relevance(linear), shape, linear.settings.seed)
-    design = Design([X, kernel.transform(X)], linear.Y.shape[1], linear.design.workers)
-    return replace(linear, design=design, unit=linear.unit * (1 + shape[1] ** 2 / 2)), kernel
+def _error(selection: Selection) -> float:
+    return selection.tuning.error
+
+
+def _embedding_weights(featuriser: Featuriser) -> tuple[float, ...]:
+    has_both = 0 < sum(own.width for own in featuriser.embeddings) < len(featuriser.used)
+    return _EMBEDDING_WEIGHTS if has_both else (1.0,)
+
+
+def _arranged(prepared: Prepared, tuning: Tuning) -> Selection:
+    """With the features that a tuning names."""
+    task, featuriser, weight = prepared.task, prepared.featuriser, tuning.embedding_weight
+    if weight != 1:
+        n_others = len(task.design.parts) - len(featuriser.embeddings)
+        weighed = [part * weight for part in task.design.parts[n_others:] if weight]
+        design = Design([*task.design.parts[:n_others], *weighed], task.Y.shape[1], task.design.workers)
+        task = _on(task, design)
+        featuriser = featuriser.with_embeddings_weighed(weight)
+    if tuning.kernel is None:
+        return Selection(task, tuning, featuriser)
+    X = joined(task.design.parts)
+    kernel = Kernel.fit(X, relevance(task), tuning.kernel, task.settings.seed)
+    added = kernel.transform(X)
+    design = Design([*task.design.parts, added], task.Y.shape[1], task.design.workers)
+    task = replace(_on(task, design), unit=task.unit * (1 + tuning.kernel[1] ** 2 / 2))
+    return Selection(task, tuning, featuriser, kernel)
+
+
+def _on(task: Task, design: Design) -> Task:
+    """For a design that has more or fewer unnamed features."""
+    mentions = None if task.mentions is None else task.mentions.copy()
+    if mentions is not None:
+        mentions.resize(design.n_features, mentions.shape[1])
+    n_unnamed = task.n_unnamed + design.n_features - task.design.n_features
+    return replace(task, design=design, mentions=mentions, n_unnamed=n_unnamed)

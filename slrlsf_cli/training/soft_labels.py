@@ -13,6 +13,7 @@ from ..methods import NAMES, method_for, method_named
 from ..methods.shared.task import HeldOut, Tuning
 from ..model.prediction import require_finite
 from ..model.provenance import Ids, Origin, require_same_rows, rows_by_id
+from ..numerics.bends import checked_slopes
 from ..numerics.solver import Solution
 from ..records import Arrays, Facts, Fields
 from ..settings import Settings
@@ -45,7 +46,10 @@ class SoftLabels:
             "origin": self.origin,
             "label_digest": self.label_digest,
             "cut": self.cut,
-            "tuning": tuning and {"penalties": tuning.penalties, "tuned": tuning.tuned, "kernel": tuning.kernel},
+            "tuning": tuning
+            and {
+                name: getattr(tuning, name) for name in ("penalties", "tuned", "kernel", "embedding_weight", "slopes")
+            },
             "schema": self.schema and self.schema.save(),
         }
 
@@ -73,7 +77,8 @@ def _load_tuning(facts: Facts, fields: Fields, n_rows: int) -> Tuning:
         held_out = HeldOut(fields.indices("held_out_rows", "held", n_rows), fields("held_out_scores", "held", "labels"))
     penalties = {name: float(value) for name, value in facts["penalties"].items()}
     shape = facts["kernel"] and (float(facts["kernel"][0]), float(facts["kernel"][1]))
-    return Tuning(penalties, tuple(facts["tuned"]), 0.0, start, held_out, shape)
+    weight, slopes = float(facts["embedding_weight"]), checked_slopes(facts["slopes"])
+    return Tuning(penalties, tuple(facts["tuned"]), 0.0, start, held_out, shape, weight, slopes)
 
 
 def require_soft_labels(settings: Settings) -> None:

@@ -1,6 +1,6 @@
 """An ARFF file as a data set, or as scores beside their rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...data.table import Table
 from ...errors import InputError
 from ...reading.request import Request
 from .. import mulan
+from ..batching import batched
 from ..fill_marks import with_marks
 from ..streams import Source
 from .header import Header, read_header
@@ -30,8 +31,18 @@ class ScoreTable(NamedTuple):
     comments: list[str]
 
 
-def read(source: Source, request: Request) -> Dataset | ScoreTable:
-    table, header = read_table(source, request)
+def read(source: Source, request: Request) -> Iterator[Dataset | ScoreTable]:
+    header, chunks = read_header(source)
+    n_read = 0
+    for batch, _ in batched(chunks, source, request, lambda chunk: chunk[1].count("\n")):
+        if table := read_table(source, header, batch, request):
+            n_read += table.n_rows
+            yield _content(table, header, source, request)
+    if not n_read:
+        raise InputError(f"{source.name}: has no data rows after @data")
+
+
+def _content(table: Table, header: Header, source: Source, request: Request) -> Dataset | ScoreTable:
     if header.hierarchies and not request.choice:
         return with_hierarchy(table, header.hierarchies, request.labelling == "skipped")
     labels, how = _labels(table, source, request)
@@ -42,16 +53,15 @@ def read(source: Source, request: Request) -> Dataset | ScoreTable:
     return with_marks(Dataset.from_table(table, labels, how), from_comments(FILLED_COMMENT, header.comments))
 
 
-def read_table(source: Source, request: Request) -> tuple[Table, Header]:
-    header, chunks = read_header(source)
+def read_table(source: Source, header: Header, chunks: Iterable[tuple[int, str]], request: Request) -> Table | None:
     reader = RowReader(list(header.attributes.values()), request.as_typed)
     parts = []
     for first_line, chunk in chunks:
         parts.append(reader.read(Tokens(chunk, _error_from(source, first_line), request.options.ignore_weights)))
         request.monitor.progress("Reading", reader.n_rows)
     if not reader.n_rows:
-        raise InputError(f"{source.name}: has no data rows after @data")
-    table = Table(
+        return None
+    return Table(
         reader.attributes(),
         Cells.stack(parts),
         source.name,
@@ -59,7 +69,6 @@ def read_table(source: Source, request: Request) -> tuple[Table, Header]:
         sparse=2 * reader.n_sparse_rows >= reader.n_rows,
         verbatim=reader.verbatim(),
     )
-    return table, header
 
 
 def _error_from(source: Source, first_line: int) -> Callable[[int, str], InputError]:

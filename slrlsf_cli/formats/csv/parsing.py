@@ -17,6 +17,7 @@ from ...data.sheet import Entries, Sheet
 from ...data.texts import TEXT
 from ...errors import InputError, quoted
 from ...reading.request import Request
+from ..batching import batched
 from ..grids import SAMPLE_ROWS, TITLE_ROWS, Record, find_header, named_by_position
 from ..streams import Source
 
@@ -45,6 +46,10 @@ class _Dialect(NamedTuple):
 
 
 def parse_csv(source: Source, request: Request, header_optional: bool = False) -> Sheet:
+    return next(csv_batches(source, request, header_optional))
+
+
+def csv_batches(source: Source, request: Request, header_optional: bool = False) -> Iterator[Sheet]:
     """Empty rows and columns, a title above the header, and the header where it comes again are passed over."""
     chunks = source.chunks(newline="", encoding=request.options.encoding)
     lines: Iterator[str] = chain.from_iterable(io.StringIO(chunk, newline="") for _, chunk in chunks)
@@ -63,12 +68,18 @@ def parse_csv(source: Source, request: Request, header_optional: bool = False) -
     body = sample[0 if position is None else position + 1 :]
     if header and _has_row_names(header, body):
         header = ["", *header]
-    rows = chain(body, records)
-    cells, starts = _cells(source, rows, header, len(header or sample[0].cells), spanning)
-    if dialect.quoting is None:
-        _refuse_swallowed_rows(source, spanning, cells, dialect.delimiter)
-    columns = [Entries(column) for column in cells.T]
-    return named_by_position(Sheet.headed(source.name, header, columns, starts, delimiter=dialect.delimiter), request)
+    # Files that were joined end to end repeat the header, with its byte order mark.
+    again = header and ["\ufeff" + header[0], *header[1:]]
+    rows = (record for record in chain(body, records) if record.cells not in (header, again))
+    for batch, continues in batched(rows, source, request):
+        cells, starts = _cells(source, iter(batch), header, len(header or sample[0].cells), spanning)
+        n_own = sum(line <= starts[-1] for line, _ in spanning)
+        if dialect.quoting is None:
+            _refuse_swallowed_rows(source, spanning[:n_own], cells, dialect.delimiter)
+        del spanning[:n_own]
+        columns = [Entries(column) for column in cells.T]
+        sheet = Sheet.headed(source.name, header, columns, starts, delimiter=dialect.delimiter, continues=continues)
+        yield named_by_position(sheet, request)
 
 
 def _has_row_names(header: list[str], body: list[Record]) -> bool:
@@ -126,9 +137,6 @@ def _cells(
 ) -> tuple[Array, Array]:
     blocks, starts = [], []
     n_needed = width - next(k for k, name in enumerate(reversed(header)) if name.strip()) if header else width
-    # Files that were joined end to end repeat the header, with its byte order mark.
-    again = header and ["\ufeff" + header[0], *header[1:]]
-    records = (record for record in records if record.cells not in (header, again))
     while block := list(islice(records, max(1, _BLOCK_CELLS // width))):
         for line, row in block:
             if len(row) == width:

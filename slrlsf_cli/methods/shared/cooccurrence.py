@@ -1,8 +1,11 @@
 """What the known labels of a row say about its other labels, beyond what its features say."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ...arrays import Array, row_blocks
+from ...arrays import Array, Matrix, row_blocks
+from ...data.cells import DenseCells
 from ...numerics.design import Design
 from ...numerics.losses import Censored, Loss, OffsetLogistic, sigmoid
 from .calibration import Calibration
@@ -10,6 +13,9 @@ from .problem import Problem
 from .task import HeldOut, Task
 
 _RIDGE = 1.0
+_MOST_TELLERS = 500
+"""Labels with links of their own to each other label. The bound keeps the work in proportion to the labels."""
+_FEW_LABELS, _SLIGHT = 100, 0.05
 
 
 def recover_entries(task: Task, logits: Array, held_out: HeldOut | None) -> Array:
@@ -17,9 +23,9 @@ def recover_entries(task: Task, logits: Array, held_out: HeldOut | None) -> Arra
     E = _surprises(logits, task.Y)
     if held_out is not None:
         E[held_out.rows] = _surprises(held_out.scores, task.Y[held_out.rows])
-        W, b = _fit_links(task, held_out, E[held_out.rows])
+        links = _fit_links(task, held_out, E[held_out.rows])
         for rows in row_blocks(*E.shape, cells=2**21):
-            logits[rows] += E[rows] @ W + b
+            logits[rows] += links.additions(E[rows])
     logits /= 2
     np.copyto(np.tanh(logits, out=logits), task.Y, where=task.Y != 0)
     return logits
@@ -33,8 +39,8 @@ def informed_logits(task: Task, held_out: HeldOut, halves: Array | None = None) 
     E = _surprises(held_out.scores, task.Y[held_out.rows])
     logits = held_out.scores.copy()
     for own, other in [(slice(None), slice(None))] if halves is None else [(halves, ~halves), (~halves, halves)]:
-        W, b = _fit_links(task, HeldOut(held_out.rows[other], held_out.scores[other]), E[other])
-        logits[own] += E[own] @ W + b
+        links = _fit_links(task, HeldOut(held_out.rows[other], held_out.scores[other]), E[other])
+        logits[own] += links.additions(E[own])
     return logits
 
 
@@ -51,8 +57,8 @@ def links_among_ticks(task: Task, scores: Array, calibration: Calibration) -> Ar
     E = task.floats(after - sigmoid(np.where(has_company, alone, in_row))) * recorded.any(axis=1, keepdims=True)
     # Beside another tick, the rule that a row has some label says nothing more.
     plain = task.floats(evidence - (alone - in_row) * ~recorded)
-    W, _ = _solve_links(task, task.Y, E, Censored(plain, has_company, offsets=alone))
-    additions, doubt = E @ task.floats(W), after * (1 - after) * has_company
+    links = _solve_links(task, task.Y, E, Censored(plain, has_company, offsets=alone))
+    additions, doubt = links.additions(E) - links.intercepts, after * (1 - after) * has_company
     additions -= (additions * doubt).sum(axis=0) / (doubt.sum(axis=0) + 1e-6)
     # One tick a row makes labels look opposed, whatever they are.
     return np.asarray(additions * has_company * (1 - task.ticks.one_tick))
@@ -67,20 +73,47 @@ def _surprises(logits: Array, Y: Array) -> Array:
     return E
 
 
-def _fit_links(task: Task, held_out: HeldOut, E: Array) -> tuple[Array, Array]:
-    """B, which is one value shared by all pairs of labels plus a ridge-penalised matrix, and intercepts."""
+class _Links(NamedTuple):
+    """B is one value shared by all pairs of labels, plus a ridge-penalised row for each of the commonest labels."""
+
+    tellers: Array
+    B: Array
+    intercepts: Array
+    shared: float = 0.0
+
+    def additions(self, E: Array) -> Array:
+        """To the logits of rows with these surprises."""
+        added: Array = _telling(E, self.tellers) @ self.B
+        added += self.intercepts
+        if self.shared:
+            added += self.shared * (E.sum(axis=1, keepdims=True) - E)
+        return added
+
+
+def _telling(E: Array, tellers: Array) -> Matrix:
+    """Among many labels, nearly all are absent as expected, and their slight surprises are dropped."""
+    E = E if len(tellers) == E.shape[1] else E.take(tellers, axis=1)
+    if len(tellers) <= _FEW_LABELS:
+        return E
+    return DenseCells(E * (np.abs(E) > _SLIGHT)).sparse().csr()
+
+
+def _fit_links(task: Task, held_out: HeldOut, E: Array) -> _Links:
     Y = task.Y[held_out.rows]
     others = (E.sum(axis=1, keepdims=True) - E) * (Y != 0)
     shared = _shared_link(held_out.scores, others, Y)
     known = None if Y.all() else task.floats(Y != 0)
-    W, b = _solve_links(task, Y, E, OffsetLogistic(task.floats(Y), known, offsets=held_out.scores + shared * others))
-    return task.floats(W + shared * ~np.eye(len(W), dtype=bool)), task.floats(b)
+    loss = OffsetLogistic(task.floats(Y), known, offsets=held_out.scores + shared * others)
+    return _solve_links(task, Y, E, loss)._replace(shared=shared)
 
 
-def _solve_links(task: Task, Y: Array, E: Array, loss: Loss) -> tuple[Array, Array]:
-    design, off_diagonal = Design([E], E.shape[1], task.design.workers), ~np.eye(E.shape[1], dtype=bool)
-    problem = Problem(Task(design, Y, task.settings, task.accuracy.loosened(), support=off_diagonal), loss)
-    return design.uncentred(problem.solve(problem.objective(0, _RIDGE), None).theta)
+def _solve_links(task: Task, Y: Array, E: Array, loss: Loss) -> _Links:
+    tellers = np.sort(np.argsort(-np.count_nonzero(Y > 0, axis=0), kind="stable")[:_MOST_TELLERS])
+    design = Design([_telling(E, tellers)], E.shape[1], task.design.workers)
+    others = tellers[:, None] != np.arange(E.shape[1])
+    problem = Problem(Task(design, Y, task.settings, task.accuracy.loosened(), support=others), loss)
+    B, intercepts = design.uncentred(problem.solve(problem.objective(0, _RIDGE), None).theta)
+    return _Links(tellers, B, task.floats(intercepts))
 
 
 def _shared_link(logits: Array, others: Array, Y: Array) -> float:

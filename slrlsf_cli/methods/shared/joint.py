@@ -1,8 +1,10 @@
 """Eq. 10 for any loss: weights and label correlations, learned together."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Matrix
 from ...numerics.correlation import best_correlation
 from ...numerics.coupling import Coupling
 from ...numerics.graph import roughness
@@ -22,21 +24,21 @@ class JointProblem:
         self._R = loss.targets if soft_labels is None else soft_labels
         self._problem = Problem(task, loss)
 
-    def _at_identity(self, penalties: Penalties) -> Objective:
+    def _at_identity(self, penalties: Penalties, easing: Matrix | None = None) -> Objective:
         prior, smooth, ridge = self._prior, self._problem.smooth, penalties["lambda1"]
         if prior.topics is not None:
             smooth = OffSubspace(smooth, prior.topics, prior.strictness, ridge * (1 - prior.topic_share))
         penalty = self._problem.elastic_net(penalties["lambda3"], ridge * prior.topic_share * prior.strictness**2)
-        return Objective(smooth, penalty)
+        return Objective(smooth, replace(penalty, easing=easing))
 
     def weights(self, penalties: Penalties, start: Solution | None) -> Solution:
-        """The fit with C = I, which is close enough for tuning."""
-        return self._problem.solve(self._at_identity(penalties), start)
+        """The fit with C = I, which is close enough for tuning, and lets labels be fitted apart."""
+        return self._problem.solve(self._at_identity(penalties, self._prior.easing), start)
 
     def fit(self, penalties: Penalties, start: Solution | None) -> Fit:
         task, prior, base = self._task, self._prior, self._at_identity(penalties)
         A = penalties["lambda2"] * roughness(task.design, self._R, task.settings.seed) if penalties["lambda2"] else None
-        # Coupling only the part of the ridge that every direction gets keeps the problem in W convex.
+        # Coupling only the part of the ridge that every direction gets, and easing none, keeps the problem convex in W.
         weights = penalties["lambda1"] * prior.topic_share * prior.strictness**2
         C = identity = np.eye(self._R.shape[1])
 

@@ -10,8 +10,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Matrix
 from ...monitor import SILENT, Monitor
+from ...numerics.bends import Slopes
 from ...numerics.design import Design
 from ...numerics.solver import Solution
 from ...recording.findings import Ticks
@@ -30,7 +31,7 @@ class Accuracy(NamedTuple):
 
     def loosened(self) -> Accuracy:
         """Enough for validation, which only compares fits."""
-        return Accuracy(max(self.tol, 2e-2), min(self.max_iter, 300), certify=False)
+        return Accuracy(max(self.tol, 0.2), min(self.max_iter, 300), certify=False)
 
 
 class Need(IntEnum):
@@ -56,7 +57,11 @@ class Task:
     unit: float = 1.0
     """The typical squared length of a row, to which the search for penalties is scaled."""
     wordy: bool = False
-    """Whether the features were scaled as text."""
+    """Whether the features are counts of words that were made elsewhere."""
+    mentions: Matrix | None = None
+    """With text: the features that each label's own name has, as a sparse column of unit length."""
+    n_unnamed: int = 0
+    """How many of the last features mean nothing one by one, so that nothing is gained by selecting among them."""
     support: Array | None = None
     """Features by labels: the weights that may be other than zero."""
     ticks: Ticks | None = None
@@ -65,14 +70,25 @@ class Task:
     """Rows with the same number are held out together."""
     rows: Array | slice = field(default_factory=lambda: slice(None))
     """Of the whole training set."""
+    labels: Array | slice = field(default_factory=lambda: slice(None))
+    """Likewise."""
 
     def loosened(self) -> Task:
         return replace(self, accuracy=self.accuracy.loosened())
 
+    def sample(self, rows: Array) -> Task:
+        of_whole = rows if isinstance(self.rows, slice) else self.rows[rows]
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, design=self.design.take_rows(rows), Y=self.Y[rows], groups=groups, rows=of_whole)
+
     def part(self, rows: Array) -> Task:
-        """Some rows, for validation."""
-        design = self.design.take_rows(rows)
-        return replace(self.loosened(), design=design, Y=self.Y[rows], monitor=SILENT, groups=None, rows=rows)
+        """One side of a fold."""
+        return replace(self.sample(rows).loosened(), monitor=SILENT, groups=None)
+
+    def only(self, labels: Array) -> Task:
+        """Some labels, for validation."""
+        mentions = None if self.mentions is None else self.mentions[:, labels]
+        return replace(self, Y=self.Y.take(labels, axis=1), mentions=mentions, labels=labels)
 
     @cached_property
     def known(self) -> Array | None:
@@ -97,7 +113,7 @@ class Task:
 
 
 class HeldOut(NamedTuple):
-    """Linear scores of some rows, each from a model that was fitted without it."""
+    """Scores of some rows, each from a model that was fitted without it."""
 
     rows: Array
     scores: Array
@@ -113,13 +129,16 @@ class Tuning:
     held_out: HeldOut | None = None
     kernel: tuple[float, float] | None = None
     """The shape of the kernel whose features the design has, if any."""
+    embedding_weight: float = 1.0
+    slopes: Slopes = ()
+    """Of the curve that calibrates linear scores. The held-out ones have been through it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     solution: Solution
-    C: Array
-    """The method's matrix of label relations."""
+    C: Array | None
+    """The method's matrix of label relations, unless it was left out."""
     calibration: Calibration | None = None
     """Still to be applied to the solution's scores."""
 
@@ -149,3 +168,5 @@ class Method:
     has_prior: bool = False
     fits_soft_labels: bool = True
     """False if soft labels are only a by-product of the fit."""
+    tol: float = 0.01
+    """Unless the user gives one."""

@@ -1,0 +1,48 @@
+"""One row at a time, for a service."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..data.cells import Cells
+from ..features.rows import Row
+from ..features.single import RowFeaturiser
+from .model import Model
+
+
+class Tagger:
+    """Scores a dict of column names and values, or a string if the model's only feature is a text.
+
+    A call takes time in proportion to the row, however large the model is, and threads may share a tagger. With
+    `sparse`, a dict may leave out the columns that are 0.
+    """
+
+    def __init__(self, model: Model, *, sparse: bool = False) -> None:
+        self.labels = model.labels
+        self._model, self._features = model, RowFeaturiser(model.schema, model.featuriser, sparse)
+        self._others = model.scorings[1][1:]
+        # Tables are built, and an encoder is loaded, now rather than in the first request.
+        self.scores(dict.fromkeys(model.schema.feature_names))
+
+    def scores(self, row: Mapping[str, Any] | str) -> Array:
+        """In the order of `labels`, as `predict` would give them."""
+        model, parts = self._model, self._features(row)
+        linear = sum((part.values @ model.W.take(part.places, axis=0) for part in parts), model.b)[None]
+        for other in self._others:
+            linear += other([self._matrix(parts)])
+        return np.asarray(model.link.apply(linear)[0])
+
+    def tags(self, row: Mapping[str, Any] | str) -> list[str]:
+        """The labels above their thresholds, best first."""
+        scores = self.scores(row)
+        chosen = np.flatnonzero(scores > self._model.threshold)
+        return [self.labels[j] for j in chosen[np.argsort(-scores[chosen], kind="stable")].tolist()]
+
+    def _matrix(self, parts: list[Row]) -> Any:
+        """For the scorers that are not linear, whose work does grow with the model."""
+        featuriser = self._model.featuriser
+        values = sum(np.bincount(part.places, part.values, featuriser.width) for part in parts)
+        cells = Cells.from_matrix(np.asarray(values)[None, featuriser.used])
+        return cells.sparse().csr() if featuriser.sparse else cells.dense()
