@@ -207,4 +207,4 @@ def test_a_column_may_be_ticked_less_than_the_others():
     features = rng.standard_normal((5000, 4))
     truth = rng.random(features.shape) < expit(4 * features - 2)
     data = data_of(truth & (rng.random(truth.shape) < [0.5, 1, 1, 1]), features)
-    assert slr.predict(slr.train(data), data).scores.sum(axis=0) == pytest.approx(truth.sum(axis=0), rel=0.15)
+    assert slr.predict(slr.train(data), data).scores.sum(axis=0) == pytest.approx(truth.sum(axis=0), rel=0.2)

@@ -46,7 +46,7 @@ def _tune_on_known(task: Task, need: Need, defaults: Defaults) -> Tuning:
     if not tuning.held_out:
         return tuning
     rows, scores = tuning.held_out
-    slopes = fit_slopes(scores, task.Y[rows])
+    slopes = fit_slopes(scores, task.Y[rows] > 0, task.Y[rows] != 0)
     return replace(tuning, slopes=slopes, held_out=HeldOut(rows, bent(scores, slopes)))
 
 
@@ -91,7 +91,8 @@ def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
     if task.ticks:
         return _fit_ticks(task, tuning, R)
     weights = None if task.Y.all() else 1 - (1 - _RECOVERED_WEIGHT) * task.floats(task.Y == 0)
-    return _fitted(task, _problem(task, Logistic(_uncalibrated(task, R, tuning.slopes), weights)), tuning)
+    problem = _problem(task, Logistic(_uncalibrated(task, R, tuning.slopes), weights))
+    return replace(_fitted(task, problem, tuning), slopes=tuning.slopes)
 
 
 def _uncalibrated(task: Task, R: Array, slopes: Slopes) -> Array:
@@ -108,10 +109,13 @@ def _fit_ticks(task: Task, tuning: Tuning, R: Array) -> Fit:
     assert task.ticks
     scores = task.scores_of_every_row(tuning)
     calibration = calibrate(scores, task.ticks, task.settings.seed)
-    added = logit((R.astype(float) + 1) / 2) - calibration.logits(scores)
+    logits = calibration.logits(scores)
+    added = logit((R.astype(float) + 1) / 2) - logits
     evidence = task.floats(np.where(np.abs(R) == 1, SURE * R, added.clip(-SURE, SURE / 2)))
     problem = JointProblem(task, Censored(evidence), learn_prior(task), soft_labels=R)
-    return replace(_fitted(task, problem, tuning), calibration=calibration)
+    is_ticked = np.broadcast_to(task.ticks.ticked > 0.5, R.shape)
+    slopes = fit_slopes(logits, np.where(is_ticked, task.ticks.posterior, task.Y > 0), is_ticked | (task.Y != 0))
+    return replace(_fitted(task, problem, tuning), calibration=calibration, slopes=slopes)
 
 
 def _fitted(task: Task, problem: JointProblem, tuning: Tuning) -> Fit:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..numerics.bends import Slopes, bent, checked_slopes
-from ..numerics.losses import logit
+from ..numerics.losses import logit, sigmoid
 from ..numerics.rowwise import chances
 from ..records import Facts, part_named
 
@@ -46,8 +46,10 @@ class LogisticLink(Link):
     slopes: Slopes = ()
 
     def apply(self, linear: Array) -> Array:
-        return chances(bent(linear, self.slopes), self.at_least_one)
+        return sigmoid(self._logits(linear)) if self.slopes else chances(linear, self.at_least_one)
 
     def margins(self, linear: Array, threshold: Array) -> Array:
-        logits = logit(self.apply(linear)) if self.at_least_one else bent(linear, self.slopes)
-        return np.asarray(logits - logit(threshold))
+        return np.asarray(self._logits(linear) - logit(threshold))
+
+    def _logits(self, linear: Array) -> Array:
+        return bent(logit(chances(linear, self.at_least_one)) if self.at_least_one else linear, self.slopes)

@@ -49,10 +49,13 @@ def checked_slopes(stored: Sequence[float]) -> Slopes:
     return tuple(map(float, stored))
 
 
-def fit_slopes(logits: Array, Y: Array) -> Slopes:
-    """To the known cells of held-out rows, with all labels pooled. Straight, unless a bend is clearly likelier."""
-    cells = (logits > KNOTS[0]) & (Y != 0)
-    z, present = logits[cells].astype(float), Y[cells] > 0
+def fit_slopes(logits: Array, truth: Array, known: Array) -> Slopes:
+    """To the known cells of held-out rows, with all labels pooled. Straight, unless a bend is clearly likelier.
+
+    `truth` has the chance that each cell is present.
+    """
+    cells = (logits > KNOTS[0]) & known
+    z, present = logits[cells].astype(float), truth[cells].astype(float)
     hinges, changes = _hinges(z), np.zeros(len(KNOTS))
     for _ in range(_NEWTON_STEPS):
         p = sigmoid(z + hinges @ changes)
@@ -70,4 +73,4 @@ def _hinges(logits: Array) -> Array:
 
 
 def _log_loss(logits: Array, present: Array) -> float:
-    return float(np.logaddexp(0, np.where(present, -logits, logits)).sum())
+    return float((np.logaddexp(0, logits) - present * logits).sum())

@@ -12,6 +12,7 @@ from ..model import thresholds
 from ..model.links import Link, LogisticLink
 from ..model.model import Model, Summary
 from ..model.scorers import KernelScorer, LinearScorer, Scorer
+from ..numerics.bends import bent
 from .preparation import Prepared
 from .selection import Selection
 
@@ -26,7 +27,7 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
         prepared.order.outward,
     )
     fit, held_out = _fit(prepared, selection, R)
-    solution, slopes = fit.solution, () if task.settings.max_features else tuning.slopes
+    solution, slopes = fit.solution, fit.slopes
     weights, b = task.design.uncentred(solution.theta)
     if calibration := fit.calibration:
         weights, b = weights * task.floats(calibration.slope), calibration.linear(b)
@@ -76,7 +77,8 @@ def _fit(prepared: Prepared, selection: Selection, R: Array | None) -> tuple[Fit
     n_linear = task.design.n_features - task.n_unnamed
     support = np.ones((task.design.n_features, task.Y.shape[1]), bool)
     support[:n_linear] = thresholds.top_k(np.abs(fit.solution.theta[1 : n_linear + 1]).T, most).T
-    return method.fit(replace(task, support=support), replace(tuning, start=fit.solution), R), None
+    # Tuning's calibration is that of a model with all its features.
+    return replace(method.fit(replace(task, support=support), replace(tuning, start=fit.solution), R), slopes=()), None
 
 
 def _scorers(selection: Selection, weights: Array, b: Array) -> tuple[Scorer, ...]:
@@ -94,7 +96,7 @@ def _thresholds(task: Task, fit: Fit, held_out: HeldOut | None, probabilistic: b
         return np.full(n_labels, 0.5)
     rows, scores = held_out or (slice(None), task.design.forward(fit.solution.theta))
     scores, Y = scores.astype(float), _plausible_labels(task)[rows]
-    scores = fit.calibration.logits(scores) if fit.calibration else scores
+    scores = bent(fit.calibration.logits(scores), fit.slopes) if fit.calibration else scores
     common = 0.5 if probabilistic else thresholds.least_hamming(scores, Y)
     return thresholds.best_f1(scores, Y, common, probabilistic) if f1 else np.full(n_labels, common)
 

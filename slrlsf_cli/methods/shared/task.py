@@ -141,6 +141,8 @@ class Fit:
     """The method's matrix of label relations, unless it was left out."""
     calibration: Calibration | None = None
     """Still to be applied to the solution's scores."""
+    slopes: Slopes = ()
+    """Of the curve that comes after that."""
 
 
 class Search(NamedTuple):
