@@ -49,6 +49,21 @@ def mulan_sets(root: Path, wanted: str = "") -> list[MulanSet]:
     return [item for item in sets if item.name in wanted.split()] or sets
 
 
+class Pair(NamedTuple):
+    name: str
+    train: Path
+    test: Path
+
+
+def pairs(folder: Path) -> list[Pair]:
+    trains = sorted(folder.glob("*-train.*"))
+    return [Pair(own.name.partition("-")[0], own, own.with_name(own.name.replace("-train", "-test"))) for own in trains]
+
+
+def text_sets(root: Path) -> list[Pair]:
+    return pairs(root / "text")
+
+
 def process(*command: object) -> Cost:
     done = subprocess.run([sys.executable, "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True)
     if done.returncode:

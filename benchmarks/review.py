@@ -6,23 +6,16 @@ from pathlib import Path
 
 import numpy as np
 from accuracy import TWELVE, hide
-from harness import MulanSet, mulan_sets, table
+from harness import MulanSet, mulan_sets, table, text_sets
 from joblib import Parallel, delayed
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 import slrlsf_cli as slr
 
 _PROMISES = (0.8, 0.9, 0.95)
 
 
-def _text_set(path: Path) -> slr.Dataset:
-    sheet = slr.read(path, tags="tags", empty="absent")
-    X = TfidfVectorizer(min_df=2, sublinear_tf=True).fit_transform(sheet.features.texts("text"))
-    return slr.Dataset.from_arrays(X, sheet.Y > 0)
-
-
 def _training_sets(root: Path) -> dict[str, slr.Dataset]:
-    texts = {path.name.partition("-")[0]: _text_set(path) for path in sorted(root.glob("text/*-train.csv.gz"))}
+    texts = {item.name: slr.read(item.train, ids="id", tags="tags") for item in text_sets(root)}
     return {item.name: slr.read(item.train) for item in mulan_sets(root, TWELVE)} | texts
 
 

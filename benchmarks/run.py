@@ -3,7 +3,7 @@
 usage: run.py DATA [SECTION...]
 
 DATA has a folder for each MULAN set, with NAME-train.arff, NAME-test.arff and an XML. Its folder `text`
-may hold NAME-train.csv.gz with the columns text and tags.
+may hold NAME-train.csv.gz and NAME-test.csv.gz with the columns id, text and tags.
 """
 
 import sys
@@ -15,6 +15,7 @@ import fits
 import review
 import scale
 import speed
+import text
 from harness import in_scratch_folder
 
 SECTIONS = {
@@ -26,6 +27,11 @@ SECTIONS = {
         review.precision,
         review.suggestions,
         review.forgotten,
+        text.text_accuracy,
+        text.embeddings,
+        text.text_speed,
+        text.one_row,
+        text.text_scale,
         speed.train,
         speed.methods,
         fits.fits,

@@ -28,7 +28,7 @@ def _masked(item: MulanSet) -> str:
 def train(root: Path) -> None:
     def rows() -> Iterator[list]:
         ratios = []
-        for item in mulan_sets(root, f"{TWELVE} bibtex corel5k"):
+        for item in mulan_sets(root, f"{TWELVE} bibtex corel5k delicious"):
             data = _masked(item)
             peer = _timed(sys.executable, HERE / "peer_logistic.py", data, item.xml, "peer.npz")
             ours, theirs, ratio = in_turns(_timed(SLRLSF, "train", data, "-o", "model.npz"), peer)

@@ -72,7 +72,8 @@ def test_every_command_and_option_is_documented(command):
 
 
 def test_the_samples_are_what_their_script_writes(tmp_path):
-    runpy.run_path(SAMPLES / "generate.py")["generate"](tmp_path)
+    for script in ("generate.py", "generate_tickets.py"):
+        runpy.run_path(SAMPLES / script)["generate"](tmp_path)
     assert [path.name for path in tmp_path.iterdir() if path.read_text() != (SAMPLES / path.name).read_text()] == []
 
 

@@ -11,7 +11,7 @@ from ..data.fingerprints import digest
 from ..data.kinds import decide_schema
 from ..errors import InputError, require_choice
 from ..evaluation.report import evaluate
-from ..features.encoding import Encoder
+from ..features.exporting import numeric_form
 from ..files.inputs import load
 from ..files.outputs import save
 from ..formats.paths import check_output
@@ -49,8 +49,8 @@ def export(
 
 
 def _encoded(train: Dataset, test: Dataset) -> list[Dataset]:
-    encoder = Encoder.fit(decide_schema(train), train.features)
-    return [replace(side, features=encoder.table(side.features)) for side in (train, test)]
+    as_numbers = numeric_form(decide_schema(train), train.features)
+    return [replace(side, features=as_numbers(side.features)) for side in (train, test)]
 
 
 def _save_arrays(data: Dataset, path: Path) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import accumulate, chain
 from typing import Protocol, Self
@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Array
 from ..data.cells import Cells, SparseCells, ranges
 from ..data.schema import Column, Schema
-from ..data.table import Attribute, Table
+from ..data.table import Table
 from ..monitor import SILENT, Monitor
 from ..records import Arrays, Fields
 from .categories import Categories
@@ -109,11 +109,6 @@ class Encoder:
         parts = [t.apply(table.select(self._inputs[kind]), monitor) for kind, t in self.transforms.items()]
         nothing: Cells = SparseCells.zeros(table.n_rows, 0)
         return reduce(Cells.beside, parts, nothing).take_columns(self._order)
-
-    def table(self, table: Table) -> Table:
-        """The same rows as numeric attributes, one for each encoded feature. Text is not among them."""
-        attributes = tuple(map(Attribute, self.names))
-        return replace(table, attributes=attributes, cells=self.encode(table), verbatim=None, sheet=None)
 
 
 def _by_kind(schema: Schema) -> dict[str, list[Column]]:

@@ -37,7 +37,7 @@ def pieces_of(text: str, style: Style) -> list[str]:
     text = text.replace(EDGE, " ")
     if style == "prose":
         return text.split()
-    return [text.strip()] if text.strip() else []
+    return [" ".join(pieces)] if (pieces := text.split()) else []
 
 
 def words_of(piece: str, style: Style) -> list[str]:

@@ -66,8 +66,7 @@ class Words:
 
     @property
     def names(self) -> list[str]:
-        """A * stands for the rest of a word, and ^ and $ for the start and end of the text."""
-        runs = [run if is_unspaced(run) else f"*{run}*".removeprefix("* ").removesuffix(" *") for run in self.runs]
+        runs = map(_run_name, self.runs)
         pairs = [_pair_name(*pair) for pair in self._pair_place]
         return [f"{self.column}: {name}" for name in (*self.words, *runs, *pairs)]
 
@@ -179,8 +178,14 @@ class Spelled:
         return found.renumbered(np.where(known[places] == found.items, places, -1))
 
 
+def _run_name(run: str) -> str:
+    """A * stands for the rest of a word, and a bracket for its start or end."""
+    start, end = "[" if run.startswith(" ") else "*", "]" if run.endswith(" ") else "*"
+    return start + run.strip(" ") + end
+
+
 def _pair_name(first: str, second: str) -> str:
-    return f"{'^' if first == EDGE else first} {'$' if second == EDGE else second}"
+    return f"{'(start)' if first == EDGE else first} {'(end)' if second == EDGE else second}"
 
 
 def _shrinkage(length: Array | float, usual_length: float) -> Array:

@@ -9,7 +9,7 @@ from ..data.schema import Spelling
 from ..data.sheet import Sheet
 from ..data.table import Table
 from ..data.texts import text_number
-from ..features.encoding import Encoder
+from ..features.exporting import numeric_form
 from ..monitor import Monitor
 
 
@@ -17,7 +17,7 @@ def converted(data: Dataset, dropped: Sequence[str], encode: bool, monitor: Moni
     """With a column of 0 and 1 for each label, and numbers with decimal points. Other cells stay as they were typed."""
     table, spelling = data.features, data.spelling
     if encode:
-        table = Encoder.fit(decide_schema(data, monitor), table).table(table)
+        table = numeric_form(decide_schema(data, monitor), table)(table)
     else:
         table = table.without(columns_named(table, dropped, "ignore"))
     if sheet := table.sheet:

@@ -72,7 +72,7 @@ def _recover(task: Task, tuning: Tuning) -> Array:
     if task.Y.all():
         return task.floats(task.Y)
     first = _problem(task.loosened(), _known_loss(task)).weights(tuning.penalties, tuning.start)
-    return recover_entries(task, bent(task.design.forward(first.theta), tuning.slopes), tuning.held_out)
+    return recover_entries(task, bent(task.design.forward(first.theta), tuning.slopes), tuning.held_out, tuning.slopes)
 
 
 def logits_among_ticks(task: Task, tuning: Tuning) -> Array:

@@ -20,7 +20,7 @@ _PRIOR_WIDTH = 0.3
 """Of the change of slope at a knot."""
 _LEAST_GAIN = 8.0
 """In held-out log likelihood. Five free slopes gain so much by chance in under one case of a hundred."""
-_NEWTON_STEPS = 12
+_NEWTON_STEPS, _LONGEST_STEP = 30, 0.25
 _FAR = 1000.0
 """Beyond any logit."""
 
@@ -56,15 +56,20 @@ def fit_slopes(logits: Array, truth: Array, known: Array) -> Slopes:
     """
     cells = (logits > KNOTS[0]) & known
     z, present = logits[cells].astype(float), truth[cells].astype(float)
-    hinges, changes = _hinges(z), np.zeros(len(KNOTS))
+    # The changes of slope at the knots are this matrix times how far each slope is from 1.
+    differences = np.eye(len(KNOTS)) - np.eye(len(KNOTS), k=-1)
+    stretches, prior = _hinges(z) @ differences, differences.T @ differences / _PRIOR_WIDTH**2
+    excess, least = np.zeros(len(KNOTS)), _LEAST_SLOPE - 1
     for _ in range(_NEWTON_STEPS):
-        p = sigmoid(z + hinges @ changes)
-        hessian = (hinges.T * (p * (1 - p))) @ hinges + np.eye(len(KNOTS)) / _PRIOR_WIDTH**2
-        step = np.linalg.solve(hessian, hinges.T @ (present - p) - changes / _PRIOR_WIDTH**2)
-        changes += step / max(1, 4 * np.abs(step).max())
-        if np.abs(step).max() < 1e-3:
+        p = sigmoid(z + stretches @ excess)
+        uphill, hessian = stretches.T @ (present - p) - prior @ excess, (stretches.T * (p - p * p)) @ stretches + prior
+        free = np.flatnonzero((excess > least) | (uphill > 0))
+        step = np.linalg.solve(hessian[free][:, free], uphill[free])
+        longest = np.abs(step).max(initial=0)
+        excess[free] = np.maximum(excess[free] + step / max(1, longest / _LONGEST_STEP), least)
+        if longest < 1e-3:
             break
-    slopes = tuple(np.maximum(1 + np.cumsum(changes), _LEAST_SLOPE).round(4).tolist())
+    slopes = tuple((1 + excess).round(4).tolist())
     return slopes if _log_loss(z, present) - _log_loss(bent(z, slopes), present) > _LEAST_GAIN else ()
 
 

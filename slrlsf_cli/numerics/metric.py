@@ -40,7 +40,8 @@ class Metric:
         diagonal[0] += 1
         # A feature in small units gets as little from one row, or its steps would be too short to matter.
         reach = _SMALL_UNITS * self.design.squared_reaches
-        diagonal[1:] += np.where((reach > 0) & (reach < self.unit), reach, self.unit).astype(dtype)[:, None]
+        is_small = (reach < self.unit) & (reach > np.finfo(dtype).eps ** 2 * self.unit)
+        diagonal[1:] += np.where(is_small, reach, self.unit).astype(dtype)[:, None]
         return diagonal
 
     def take(self, labels: Array) -> Metric:

@@ -11,8 +11,10 @@ from ..numerics.design import Design
 from ..numerics.parts import joined
 from .preparation import Prepared
 
-_EMBEDDING_WEIGHTS = (0.5, 1.0, 0.25, 0.0)
+_EMBEDDING_WEIGHTS = (0.7, 0.25, 2.0, 0.0)
 """Against words, which have 1."""
+_WORTH_AN_ENCODER = 0.005
+"""The share of the held-out error that embeddings must save, since every prediction then needs their encoder."""
 
 
 class Selection(NamedTuple):
@@ -36,7 +38,7 @@ def select(prepared: Prepared, need: Need = Need.PENALTIES) -> Selection:
         own = _arranged(prepared, Tuning({}, embedding_weight=weight, kernel=shape))
         return own._replace(tuning=replace(prepared.method.tune(own.task, need), embedding_weight=weight, kernel=shape))
 
-    best = min((tuned(weight, None) for weight in weights), key=_error)
+    best = min((tuned(weight, None) for weight in weights), key=_handicapped_error)
     for shape in shapes:
         best = min(best, tuned(best.tuning.embedding_weight, shape), key=_error)
     for what, unused in (
@@ -57,6 +59,10 @@ def resume(prepared: Prepared, tuning: Tuning) -> Selection:
 
 def _error(selection: Selection) -> float:
     return selection.tuning.error
+
+
+def _handicapped_error(selection: Selection) -> float:
+    return selection.tuning.error * (1 + _WORTH_AN_ENCODER * bool(selection.featuriser.embeddings))
 
 
 def _embedding_weights(featuriser: Featuriser) -> tuple[float, ...]:

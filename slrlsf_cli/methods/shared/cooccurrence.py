@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Array, Matrix, row_blocks
 from ...data.cells import DenseCells
+from ...numerics.bends import Slopes, bent, straightened
 from ...numerics.design import Design
 from ...numerics.losses import Censored, Loss, OffsetLogistic, sigmoid
 from .calibration import Calibration
@@ -18,14 +19,14 @@ _MOST_TELLERS = 500
 _FEW_LABELS, _SLIGHT = 100, 0.05
 
 
-def recover_entries(task: Task, logits: Array, held_out: HeldOut | None) -> Array:
+def recover_entries(task: Task, logits: Array, held_out: HeldOut | None, slopes: Slopes) -> Array:
     """Y where it is known, and 2·σ(logits + EB) − 1 elsewhere. Overwrites `logits`."""
     E = _surprises(logits, task.Y)
     if held_out is not None:
         E[held_out.rows] = _surprises(held_out.scores, task.Y[held_out.rows])
         links = _fit_links(task, held_out, E[held_out.rows])
         for rows in row_blocks(*E.shape, cells=2**21):
-            logits[rows] += links.additions(E[rows])
+            logits[rows] = _raised(logits[rows], links.additions(E[rows]), slopes)
     logits /= 2
     np.copyto(np.tanh(logits, out=logits), task.Y, where=task.Y != 0)
     return logits
@@ -42,6 +43,15 @@ def informed_logits(task: Task, held_out: HeldOut, halves: Array | None = None) 
         links = _fit_links(task, HeldOut(held_out.rows[other], held_out.scores[other]), E[other])
         logits[own] += links.additions(E[own])
     return logits
+
+
+def _raised(logits: Array, additions: Array, slopes: Slopes) -> Array:
+    """Where calibration has found that more words add no certainty, links add no more than words would."""
+    raised: Array = logits + additions
+    if slopes:
+        sure = (raised > 0) & (additions > 0)
+        raised[sure] = np.minimum(raised[sure], bent(straightened(logits[sure], slopes) + additions[sure], slopes))
+    return raised
 
 
 def links_among_ticks(task: Task, scores: Array, calibration: Calibration) -> Array:

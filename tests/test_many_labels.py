@@ -1,0 +1,73 @@
+"""Blocks of labels, samples for tuning, and calibration."""
+
+import numpy as np
+import pytest
+from helpers import dataset
+from numpy.testing import assert_allclose
+from scipy import sparse
+from scipy.special import expit
+
+import slrlsf_cli as slr
+from slrlsf_cli.numerics import design
+from slrlsf_cli.numerics.bends import bent, fit_slopes, straightened
+from slrlsf_cli.numerics.design import Design
+from slrlsf_cli.numerics.parts import Factored
+
+
+def test_a_product_acts_as_its_matrix():
+    rng = np.random.default_rng(0)
+    left, right = (sparse.random_array(shape, density=0.3, format="csr", rng=rng) for shape in ((40, 9), (9, 12)))
+    dense, theta = rng.random((40, 2)), rng.standard_normal((15, 3))
+    X = np.hstack([dense, (left @ right).toarray()])
+    full, own = np.column_stack([np.ones(40), X - X.mean(axis=0)]), Design([dense, Factored(left, right)], 3)
+    assert_allclose(own.forward(theta), full @ theta)
+    assert_allclose(own.round_trip(theta, lambda scores, _: scores), full.T @ full @ theta)
+    assert_allclose(own.gram, full.T @ full, atol=1e-12)
+    assert_allclose(own.take_rows(np.arange(5, 9)).forward(theta), full[5:9] @ theta)
+
+
+def test_blocks_of_labels_give_the_fit_of_the_whole(monkeypatch):
+    data = dataset(n=200, d=400, n_labels=150, density=0.05)
+    options = {"lambda1": 0.3, "lambda3": 0.02, "tol": 1e-7}
+    monkeypatch.setattr(design, "_WORTH_BLOCKS", 2**60)
+    whole = slr.train(data, **options)
+    monkeypatch.setattr(design, "_WORTH_BLOCKS", 0)
+    blocks, alone = slr.train(data, **options), slr.train(data, jobs=1, **options)
+    assert (len(blocks.history), blocks.C, blocks.summary.converged) == (1, None, True)
+    assert_allclose(blocks.W, whole.W, atol=1e-5)
+    assert blocks.history[-1, 1] == pytest.approx(whole.history[-1, 1])
+    assert np.array_equal(blocks.W, alone.W)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rare_separable_labels_do_not_throw_the_solver(seed):
+    rng = np.random.default_rng(seed)
+    X = sparse.csr_array(rng.poisson(3 / np.arange(1, 801) ** 0.9, (3000, 800)).astype(float))
+    Y = (X[:, 600:].toarray() > 0) & (rng.random((3000, 200)) < 0.7)
+    model = slr.train(slr.Dataset.from_arrays(X, Y), lambda1=1e-3, lambda3=1e-3, max_iter=500)
+    assert model.summary.converged
+    assert np.abs(model.b).max() < 100
+
+
+def test_a_curve_is_fitted_only_where_it_is_needed():
+    rng = np.random.default_rng(0)
+    logits, known = rng.normal(-2, 3, (4000, 10)), np.ones((4000, 10), bool)
+    assert fit_slopes(logits, rng.random(logits.shape) < expit(logits), known) == ()
+    slopes = fit_slopes(logits, rng.random(logits.shape) < 0.8 * expit(logits + 0.2), known)
+    grid = np.linspace(-9, 6, 50)
+    assert_allclose(expit(bent(grid, slopes)), 0.8 * expit(grid + 0.2), atol=0.04)
+    assert_allclose(straightened(bent(grid, slopes), slopes), grid, atol=1e-9)
+
+
+def test_sure_cells_are_as_often_right_as_they_claim():
+    """Each cue makes its label likely, but a second one adds nothing."""
+    rng = np.random.default_rng(0)
+    cues = rng.random((8000, 120, 3)) < 0.004 + 0.6 * (rng.random((8000, 120, 1)) < 0.02)
+    Y = rng.random((8000, 120)) < np.where(cues.any(axis=2), 0.7, 0.001)
+    data = slr.Dataset.from_arrays(sparse.csr_array(cues.reshape(8000, -1).astype(float)), Y)
+    masked = slr.mask(data.take_rows(np.arange(6000)), 0.5)
+    soft, hidden = slr.recover(masked), masked.Y == 0
+    scores = slr.predict(slr.train(masked, soft_labels=soft), data.take_rows(np.arange(6000, 8000))).scores
+    for p, truth in (((soft.R[hidden] + 1) / 2, Y[:6000][hidden]), (scores.ravel(), Y[6000:].ravel())):
+        surest = np.argsort(-p)[:1000]
+        assert p[surest].mean() == pytest.approx(truth[surest].mean(), abs=0.1)
