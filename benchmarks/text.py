@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -102,11 +103,13 @@ def text_speed(root: Path) -> None:
 
 def one_row(root: Path) -> None:
     def each(call: Callable[[str], object], texts: list[str]) -> Callable[[], float]:
-        return lambda: seconds(lambda: [call(text) for text in texts]) / len(texts)
+        """Each turn has thirty texts that neither side has met."""
+        unmet = iter(texts)
+        return lambda: seconds(lambda: [call(text) for text in islice(unmet, 30)]) / 30
 
     def rows() -> Iterator[list]:
         for item in text_sets(root):
-            whole, texts = _read(item.train), _read(item.test).features.texts("text")[:30]
+            whole, texts = _read(item.train), _read(item.test).features.texts("text")[:90]
             for count in (3, len(whole.labels)):
                 kept = np.argsort(-(whole.Y > 0).sum(axis=0))[:count]
                 data = replace(whole, labels=tuple(whole.labels[j] for j in kept), Y=whole.Y[:, kept])

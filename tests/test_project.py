@@ -41,6 +41,11 @@ def test_the_walkthrough(checkout):
     assert not Path("candidate.npz").exists()
 
 
+def test_the_examples_of_text(checkout):
+    assert "text: refund" in shell(blocks(DOCS / "text.md", "sh")[0]).stdout
+    assert len(Path("tagged.csv").read_text().splitlines()) == 21
+
+
 def test_the_python_examples(checkout):
     names = {}
     exec("".join(blocks(DOCS / "python.md", "python")), names)

@@ -41,11 +41,13 @@ def pieces_of(text: str, style: Style) -> list[str]:
 
 
 def words_of(piece: str, style: Style) -> list[str]:
+    if piece.isascii() and piece.isalnum() and style == "prose":
+        return [piece.lower()]
     if not piece.isascii():
         piece = unicodedata.normalize("NFKC", piece)
     if style != "cased code":
         piece = piece.casefold()
-    return piece.translate(_SPACING).split() if style == "prose" and not piece.isalnum() else [piece]
+    return piece.translate(_SPACING).split() if style == "prose" else [piece]
 
 
 def runs_of(word: str, style: Style) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise, repeat
-from typing import ClassVar, get_args
+from typing import ClassVar, TypeAlias, get_args
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from ..records import Arrays, Facts, Fields, part_named
 from .counting import Corpus, Tally, sparse_matrix
 from .rows import Row
 from .tokens import EDGE, Style, is_unspaced, pieces_of, runs_of, words_of
+
+_Spelling: TypeAlias = tuple[list[int], list[float], float]
+"""Of a word that occurs once: the places and values of its features, and its share of the row's squared length."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,33 +95,38 @@ class Words:
         words = [word for piece in pieces_of(text, self.style) for word in words_of(piece, self.style)]
         places: list[int] = []
         values: list[float] = []
-        terms, square = [], 0.0
+        terms, square, met = [], 0.0, self._met
         for word, count in Counter(words).items():
-            weight, own_places, own_values, own_square = self._spelled(word)
-            size = math.sqrt(count) * weight
+            own_places, own_values, own_square = met.get(word) or self._spelled(word)
             places += own_places
-            values += [size * value for value in own_values]
-            square += size * size * own_square
+            values += own_values if count == 1 else [math.sqrt(count) * value for value in own_values]
+            square += count * own_square
             terms.append((word, len(places)))
-        for pair, count in Counter(pairwise([EDGE, *words, EDGE])).items():
+        for pair, count in Counter(pairwise([EDGE, *words, EDGE])).items() if len(self.pairs) else ():
             if (place := self._pair_place.get(pair)) is not None:
                 places.append(place)
                 values.append(math.sqrt(count) * self._weight_list[place])
                 terms.append((_pair_name(*pair), len(places)))
-        return Row(np.array(places, int), np.array(values) * _shrinkage(math.sqrt(square), self.usual_length), terms)
+        shrinkage = _shrinkage(math.sqrt(square), self.usual_length)
+        return Row(np.fromiter(places, int, len(places)), np.fromiter(values, float, len(values)) * shrinkage, terms)
 
-    def _spelled(self, word: str) -> tuple[float, list[int], list[float], float]:
-        """A word's weight, the places and values of its features at a size of 1, and its squared length."""
-        weights = self._weight_list
+    @cached_property
+    def _met(self) -> dict[str, _Spelling]:
+        """The words of the vocabulary that `row` has spelled before."""
+        return {}
+
+    def _spelled(self, word: str) -> _Spelling:
+        weights, own_place = self._weight_list, self.word_place.get(word)
+        size = self.rare_weight if own_place is None else weights[own_place]
         places = [place for place in map(self.run_place.get, runs_of(word, self.style)) if place is not None]
-        values = [weights[place] for place in places]
+        values = [size * weights[place] for place in places]
         if len(set(places)) < len(places):
             counts = Counter(places)
-            places, values = list(counts), [math.sqrt(count) * weights[place] for place, count in counts.items()]
-        square = 1 + math.hypot(*values) ** 2
-        if (place := self.word_place.get(word)) is None:
-            return self.rare_weight, places, values, square
-        return weights[place], [place, *places], [1.0, *values], square
+            places, values = list(counts), [size * math.sqrt(count) * weights[place] for place, count in counts.items()]
+        square = math.hypot(size, *values) ** 2
+        if own_place is None:
+            return places, values, square
+        return self._met.setdefault(word, ([own_place, *places], [size, *values], square))
 
     def terms(self, W: Array) -> tuple[list[str], Array]:
         """Names that a reader knows, with their weights. Runs are added to their words, unless they stand alone."""
