@@ -63,6 +63,7 @@ def test_from_a_sheet_of_texts_to_tags():
 def test_a_row_of_many_tags_is_not_taken_for_the_header(tagger):
     written("new.csv", "id,text,tags\nn1,help me,bug;billing;refund;login;cancel\nn2,again,bug\n")
     assert slr.read("new.csv", like=tagger).n_rows == 2
+    assert slr.read("new.csv", tags="tags", labels=tagger.labels).n_rows == 2
 
 
 COLUMNS = {

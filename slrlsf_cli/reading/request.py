@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -82,8 +82,10 @@ class Request:
     @cached_property
     def _expected(self) -> tuple[set[str], list[str]]:
         options, chosen = self.options, self.choice.names if self.choice else ()
-        # Tags stand in the rows of a sheet, where they must not pass for its header.
-        known = self.schema.by_name if self.schema and self.schema.spelling.tags else self.known_names
+        known: Iterable[str] = self.known_names
+        if self.stated("tags"):
+            # Tags stand in the rows of a sheet, where they must not pass for its header.
+            known, chosen = self.schema.by_name if self.schema else (), ()
         named = (*known, *chosen, *options.ids, *options.ignore, options.tags or "", options.group or "")
         return set(map(folded, named)) - {""}, [folded(name) for name in chosen if set(name) & set("*?[")]
 
