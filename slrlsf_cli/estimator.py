@@ -62,7 +62,9 @@ class SLRLSFClassifier(ModelOptions, MultiOutputMixin, ClassifierMixin, BaseEsti
             data = data if groups is None else _grouped(data, groups)
             model = train(data, jobs=self.n_jobs, seed=self.random_state or 0, **options)
         if unused := [name for name in model.schema.left_out if name not in data.kinds]:
-            warnings.warn(f"not used as features (dates, ids or empty): {listed(unused)}", stacklevel=2)
+            warnings.warn(
+                f"not used as features (ids, empty, or dates without a cycle): {listed(unused)}", stacklevel=2
+            )
         return self._holding(model)
 
     def _holding(self, model: Model) -> SLRLSFClassifier:

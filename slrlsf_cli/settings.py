@@ -81,6 +81,7 @@ class ModelOptions(FeatureChoices):
     lambda3: float | None = option(None, "The L1 penalty. Default: tuned.", "X", within=_PENALTY)
     lambda4: float | None = option(None, "For lsml: the pull between related labels' weights.", "X", within=_PENALTY)
     ridge: float | None = option(None, "For lsml, llsf and slr-lsf-svm. Default: tuned.", "X", within=_PENALTY)
+    effort: str = option("normal", "high blends in a kernel model and trees.", choices=("normal", "high"))
     scale: str = option(
         "auto",
         "Of features: auto, none, text, rank, standard or minmax.",

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import slrlsf_cli as slr
 from slrlsf_cli.numerics import design
-from slrlsf_cli.numerics.bends import bent, fit_slopes, straightened
+from slrlsf_cli.numerics.bends import bent, fit_bends, straightened
 from slrlsf_cli.numerics.design import Design
 from slrlsf_cli.numerics.parts import Factored
 
@@ -52,11 +52,11 @@ def test_rare_separable_labels_do_not_throw_the_solver(seed):
 def test_a_curve_is_fitted_only_where_it_is_needed():
     rng = np.random.default_rng(0)
     logits, known = rng.normal(-2, 3, (4000, 10)), np.ones((4000, 10), bool)
-    assert fit_slopes(logits, rng.random(logits.shape) < expit(logits), known) == ()
-    slopes = fit_slopes(logits, rng.random(logits.shape) < 0.8 * expit(logits + 0.2), known)
+    assert fit_bends(logits, rng.random(logits.shape) < expit(logits), known) == ()
+    bends = fit_bends(logits, rng.random(logits.shape) < 0.8 * expit(logits + 0.2), known)
     grid = np.linspace(-9, 6, 50)
-    assert_allclose(expit(bent(grid, slopes)), 0.8 * expit(grid + 0.2), atol=0.04)
-    assert_allclose(straightened(bent(grid, slopes), slopes), grid, atol=1e-9)
+    assert_allclose(expit(bent(grid, bends)), 0.8 * expit(grid + 0.2), atol=0.04)
+    assert_allclose(straightened(bent(grid, bends), bends), grid, atol=1e-9)
 
 
 def test_sure_cells_are_as_often_right_as_they_claim():

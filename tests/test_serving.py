@@ -122,3 +122,13 @@ def test_memory_does_not_grow_with_the_file(frame, monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.5 * peaks[1]
+
+
+def test_a_decimal_mark_holds_for_the_whole_file(frame, monkeypatch):
+    model = trained_on(frame[["id", "amount", "tags"]])
+    written("new.tsv", "id\tamount\n" + "a\t1,5\n" + "b\t1.234\n" * 40)
+    predicted(model, "new.tsv", "p.npz", monkeypatch, 10)
+    assert np.array_equal(slr.load("p.npz").scores, slr.predict(model, slr.read("new.tsv", like=model)).scores)
+    written("new.tsv", "id\tamount\n" + "b\t1.234\n" * 20 + "a\t1,5\n" * 20)
+    with pytest.raises(slr.InputError, match="another decimal mark"):
+        predicted(model, "new.tsv", "p.npz", monkeypatch, 10)

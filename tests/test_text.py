@@ -77,8 +77,14 @@ COLUMNS = {
         strings("กขคงจฉชซญดตถทนบปผพ", 40),
         strings(["C", "c1ccccc1", "(=O)", "N", "O", "Cl"], 8),
         [f"{RNG.choice(['LMP', 'CHR', 'TBL'])}-{RNG.choice(['RED', 'OAK'])}-{k}" for k in RNG.permutation(300)],
+        [""] * 299 + ["customer Jane Roe lives at 4 Elm Street"],
+        [f"Disk check on host {k % 40} returned status {RNG.choice([200, 500])}" for k in range(300)],
+        strings("😀😡👍👎🎉🔥", 5),
     ],
     "id": [
+        [f"{RNG.choice(['BUG', 'OPS', 'WEB'])}-{1000 + k}" for k in range(300)],
+        [f"data/{RNG.choice(['bug', 'billing'])}/{k:04}.txt" for k in range(300)],
+        ["cus_" + key for key in strings("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", 12)],
         [f"T-{k}" for k in range(300)],
         [f"Customer number {k} of ours" for k in range(300)],
         [str(uuid.UUID(bytes=RNG.bytes(16))) for _ in range(300)],
@@ -91,7 +97,13 @@ COLUMNS = {
         [f"Team {letter}" for letter in "ABCDEFGHIJKLMNOPQRST"] * 15,
         [f"c{k % 100}" for k in range(300)],
     ],
-    "date": [[f"Mon, {k % 28 + 1} March {1990 + k // 28} 10:00" for k in range(300)]],
+    "date": [
+        [f"Mon, {k % 28 + 1} March {1990 + k // 28} 10:00" for k in range(300)],
+        *(
+            pd.date_range("2019-01-01", periods=300, freq="53h").strftime(form).tolist()
+            for form in ("%a %b %d %H:%M:%S +0000 %Y", "%A, %B %d, %Y at %I:%M %p", "%d/%b/%Y:%H:%M:%S", "%Y年%m月%d日")
+        ),
+    ],
 }
 
 
@@ -107,7 +119,26 @@ def test_what_is_text(kind, k):
 def test_scripts_without_spaces_and_codes_are_learned(k, part):
     y, plain = RNG.integers(0, 2, 300), [text.replace(part, "") for text in COLUMNS["text"][k]]
     texts = [text[:4] + part * int(own) + text[4:] for text, own in zip(plain, y, strict=True)]
-    assert held_out_auc(table({"v": texts, "y": y})) > 0.95
+    data = table({"v": texts, "y": y})
+    assert held_out_auc(data) > 0.95
+    model = slr.train(data)
+    for found in (slr.explain(model, top=1), slr.explain_row(model, texts[y.argmax()], top=1)):
+        (feature,) = found["labels"]["y"]["features"]
+        assert set(feature["name"].removeprefix("v: ").strip("*[]").lower()) & set(part.lower())
+        assert len(feature["name"]) <= 10
+
+
+@pytest.mark.parametrize("respelled", [str.upper, lambda text: text.replace(" ", "  ") + " "])
+def test_a_text_and_its_respelled_copy_stay_on_one_side(respelled):
+    texts = [" ".join(strings("abcdefghijklmnop", 3, 6)) for _ in range(200)]
+    train, test = slr.split(table({"v": [*texts, *map(respelled, texts)], "y": [0, 1] * 200}))
+    sides = [{tuple(text.lower().split()) for text in side.features.texts("v")} for side in (train, test)]
+    assert sides[0].isdisjoint(sides[1])
+
+
+def test_half_an_emoji_is_text_too(tagger):
+    written("new.jsonl", '{"text": "the app crashes \\ud83d now"}')
+    assert slr.predict(tagger, slr.read("new.jsonl", like=tagger)).predictions[0, tagger.labels.index("bug")]
 
 
 def test_text_and_ignore_override_the_guess():

@@ -36,13 +36,17 @@ def _from_1(facts: Facts, arrays: Arrays) -> None:
 
 
 def _from_2(facts: Facts, arrays: Arrays) -> None:
-    """In version 2, text was no feature."""
+    """In version 2, text and blanks were no features, and every weighted column of `text` scaling was a word."""
     for column in facts["schema"]["columns"] if facts["schema"] else ():
         if not isinstance(column, str) and column[1] == "text":
             column[1] = "ignored"
-    facts["texts"] = []
+    if facts["kind"] == "model":
+        n_words = len(arrays["scale_weights"]) * (facts["scaler"]["kind"] == "text")
+        facts |= {"texts": [], "scaler": facts["scaler"] | {"words": n_words}}
+        arrays["kernel_power"] = np.array(1.0)
+        arrays |= dict.fromkeys(("number_blanks", "category_blanks"), np.empty(0, int))
     if facts.get("tuning"):
-        facts["tuning"] = facts["tuning"] | {"embedding_weight": 1.0, "slopes": []}
+        facts["tuning"] = facts["tuning"] | {"embedding_weight": 1.0, "bends": [], "blend": None, "current": False}
 
 
 _STEPS = (_from_1, _from_2)

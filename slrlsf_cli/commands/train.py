@@ -55,5 +55,5 @@ def run(
     if json:
         show_json(facts)
     elif not quiet:
-        for line in as_lines({name: facts[name] for name in (*_SUMMARY, "features", "features_per_label")}):
+        for line in as_lines({name: facts[name] for name in (*_SUMMARY, "blend", "features", "features_per_label")}):
             tell(line)

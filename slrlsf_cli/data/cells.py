@@ -74,6 +74,16 @@ class Cells(ABC):
         """The same entries with other values, which must be 0 wherever these are."""
         return replace(self, values=values)  # type: ignore[type-var]
 
+    def without_zeros(self) -> Cells:
+        """In the sparse form, without entries that have become 0."""
+        return self
+
+    def filled(self, fills: Array) -> Cells:
+        """With each unknown value replaced by its column's."""
+        if not (unknown := np.isnan(self.values)).any():
+            return self
+        return self.with_values(np.where(unknown, fills[self.columns], self.values)).without_zeros()
+
     def first(self, marked: Array) -> tuple[int, int, float] | None:
         """The row, column and value of the first marked entry."""
         if not marked.any():
@@ -111,6 +121,10 @@ class Cells(ABC):
 
     @abstractmethod
     def row_sums(self, amounts: Array) -> Array: ...
+
+    @abstractmethod
+    def row_maxima(self, amounts: Array) -> Array:
+        """Of amounts that are 0 or more."""
 
     @abstractmethod
     def column_ranges(self) -> tuple[Array, Array]:
@@ -162,6 +176,9 @@ class DenseCells(Cells):
 
     def row_sums(self, amounts: Array) -> Array:
         return np.asarray(amounts.sum(axis=1))
+
+    def row_maxima(self, amounts: Array) -> Array:
+        return np.asarray(amounts.max(axis=1, initial=0))
 
     def column_ranges(self) -> tuple[Array, Array]:
         return np.fmin.reduce(self.values, initial=np.inf), np.fmax.reduce(self.values, initial=-np.inf)
@@ -275,9 +292,18 @@ class SparseCells(Cells):
         return np.bincount(self.columns, amounts, self.n_columns).astype(float, copy=False)
 
     def row_sums(self, amounts: Array) -> Array:
-        sums, filled = np.zeros(self.n_rows, amounts.dtype), np.flatnonzero(np.diff(self.starts))
-        sums[filled] = np.add.reduceat(amounts, self.starts[filled])
-        return sums
+        return self._by_row(np.add, amounts)
+
+    def row_maxima(self, amounts: Array) -> Array:
+        return self._by_row(np.maximum, amounts)
+
+    def _by_row(self, operation: np.ufunc, amounts: Array) -> Array:
+        results, filled = np.zeros(self.n_rows, amounts.dtype), np.flatnonzero(self.starts[1:] > self.starts[:-1])
+        results[filled] = operation.reduceat(amounts, self.starts[filled])
+        return results
+
+    def without_zeros(self) -> SparseCells:
+        return self.from_entries(self.rows(), self.columns, self.values, (self.n_rows, self.n_columns))
 
     def column_ranges(self) -> tuple[Array, Array]:
         has_zero = np.bincount(self.columns, minlength=self.n_columns) < self.n_rows

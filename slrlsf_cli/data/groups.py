@@ -1,5 +1,7 @@
 """Which rows must stay on one side of a split: copies of one another, and the members of a group."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Array
@@ -9,7 +11,7 @@ from .dataset import Dataset
 from .fingerprints import CellHashes, row_hashes
 from .schema import Schema
 from .table import Table
-from .texts import id_key, numbered
+from .texts import folded, id_key, numbered
 
 _BY_CHANCE = 5
 """Rows that are alike are no copies if chance alone would make this many of them, as with a few categories."""
@@ -25,7 +27,7 @@ def row_groups(data: Dataset, schema: Schema, monitor: Monitor = SILENT, hashes:
 
     `hashes` are those of the features, where they are at hand.
     """
-    leaders = copies(data.features.select(schema.feature_names), hashes)
+    leaders = copies(as_compared(data.features, schema), None if schema.names("text") else hashes)
     for name in schema.names("group"):
         members = group_leaders(data.features, name)
         leaders = _joined(members, leaders)
@@ -33,6 +35,16 @@ def row_groups(data: Dataset, schema: Schema, monitor: Monitor = SILENT, hashes:
             monitor.note(f"{data.source}: repeated rows link most groups, so only {quoted(name)} keeps rows together")
             leaders = members
     return None if (leaders == np.arange(data.n_rows)).all() else leaders
+
+
+def as_compared(table: Table, schema: Schema) -> Table:
+    """What copies of a row share. Texts have the same features whatever their letter case and spacing."""
+    table, texts = table.select(schema.identifying), set(schema.names("text"))
+    attributes = (
+        own._replace(values=tuple(" ".join(folded(text).split()) for text in own.values)) if own.name in texts else own
+        for own in table.attributes
+    )
+    return replace(table, attributes=tuple(attributes)) if texts else table
 
 
 def group_leaders(table: Table, name: str) -> Array:

@@ -8,11 +8,12 @@ import numpy as np
 from ..errors import InputError, listed
 from ..monitor import SILENT, Monitor
 from ..settings import FeatureChoices
+from .cycles import usable_cycles
 from .dataset import Dataset
 from .dates import mostly_dates
 from .identifiers import is_text_id, running_ids
 from .prose import is_text
-from .schema import FEATURE_KINDS, Column, Kind, Schema
+from .schema import Column, Kind, Schema
 from .strings import as_strings
 from .table import Attribute, Table
 from .texts import matched
@@ -31,10 +32,14 @@ def decide_schema(data: Dataset, monitor: Monitor = SILENT) -> Schema:
     counts = {name: all_counts[first[j] : first[j + 1]] for j, name in enumerate(nominal.names)}
     columns = [_column(a, kinds.get(a.name), counts.get(a.name, ())) for a in table.attributes]
     no_news = {*ids, *data.kinds}
-    if unused := [c.name for c in columns if c.kind not in FEATURE_KINDS and c.name not in no_news]:
-        monitor.note(f"{data.source}: not used as features (dates, ids or empty; see `text`): {listed(unused)}")
+    if unused := [c.name for c in columns if not c.is_feature and c.name not in no_news]:
+        monitor.note(
+            f"{data.source}: not used as features (ids, empty, or dates without a cycle; see `text`): {listed(unused)}"
+        )
     if texts := [c.name for c in columns if c.kind == "text" and c.name not in no_news]:
         monitor.note(f"{data.source}: read as text (`ignore` leaves a column out): {listed(texts)}")
+    if dates := [c.name for c in columns if c.kind == "date" and c.is_feature and c.name not in no_news]:
+        monitor.note(f"{data.source}: dates that give their hour, weekday or month, never their year: {listed(dates)}")
     if ids:
         monitor.note(f"{data.source}: taken for running ids, so no features (`keep` puts one back): {listed(ids)}")
     return Schema(_in_file_order(data, columns), data.spelling)
@@ -86,12 +91,12 @@ def _blank(table: Table, names: Sequence[str]) -> list[str]:
 
 def _column(attribute: Attribute, kind: Kind | None, counts: Sequence[int]) -> Column:
     name = attribute.name
-    if kind not in (None, "number", "category"):
+    if kind not in (None, "number", "category", "date"):
         return Column(name, kind)
+    if "date" in (kind, attribute.kind) or (attribute.kind == "string" and mostly_dates(attribute.values)):
+        return Column(name, "date", usable_cycles(attribute.values, attribute.date_format))
     if attribute.kind == "numeric":
         return Column(name)
-    if attribute.kind == "date" or (attribute.kind == "string" and mostly_dates(attribute.values)):
-        return Column(name, "date")
     if attribute.kind == "string":
         return Column(name, "text" if is_text(name, attribute.values, counts) else "id")
     # Both values of a two-valued nominal are known even if one never occurs, as for a word of a bag of words.

@@ -28,7 +28,11 @@ def row_called(data: Dataset, name: str) -> int:
     """From 0, given its id, or its number from 1 if the rows have no id."""
     column, texts = row_names(data)
     if id_key(name) not in (keys := list(map(id_key, texts))):
-        how = f"by the id in {quoted(column)}" if column else f"by their numbers, from 1 to {data.n_rows}"
+        how = (
+            f"by the id in {quoted(column)}"
+            if column
+            else f"by number, from 1 to {data.n_rows}, since no id tells them all apart"
+        )
         raise InputError(f"{data.source}: has no `row` {quoted(name)}; its rows go {how}")
     return keys.index(id_key(name))
 

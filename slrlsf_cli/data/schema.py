@@ -10,14 +10,17 @@ from typing import Literal, NamedTuple, get_args
 from ..records import Facts, known_facts, part_named
 
 Kind = Literal["number", "category", "text", "date", "id", "group", "ignored", "label", "tags"]
-FEATURE_KINDS = ("number", "category", "text")
 
 
 class Column(NamedTuple):
     name: str
     kind: Kind = "number"
     values: tuple[str, ...] = ()
-    """Of a category. Of two, the rarer is the second."""
+    """Of a category; of two, the rarer is the second. Of a date that is a feature, its order and then its cycles."""
+
+    @property
+    def is_feature(self) -> bool:
+        return self.kind in ("number", "category", "text") or (self.kind == "date" and bool(self.values))
 
 
 class NumberFormat(NamedTuple):
@@ -71,7 +74,7 @@ class Schema:
 
     @cached_property
     def features(self) -> tuple[Column, ...]:
-        return tuple(column for column in self.columns if column.kind in FEATURE_KINDS)
+        return tuple(column for column in self.columns if column.is_feature)
 
     @cached_property
     def by_name(self) -> dict[str, Column]:
@@ -81,18 +84,23 @@ class Schema:
     def feature_names(self) -> list[str]:
         return [column.name for column in self.features]
 
+    @cached_property
+    def identifying(self) -> list[str]:
+        """The features by which a row is known again. Copies of a row may differ in their dates, or spell them anew."""
+        return [column.name for column in self.features if column.kind != "date"] or self.feature_names
+
     def names(self, *kinds: Kind) -> list[str]:
         return [column.name for column in self.columns if column.kind in kinds]
 
     @property
     def left_out(self) -> list[str]:
         """The columns that are neither features nor labels."""
-        return self.names("date", "id", "group", "ignored")
+        return [own.name for own in self.columns if not own.is_feature and own.kind not in ("label", "tags")]
 
     @property
     def descriptive(self) -> list[str]:
         """The columns by which people know a row."""
-        return [*self.left_out, *self.names("text")]
+        return self.names("date", "id", "group", "ignored", "text")
 
     def save(self) -> Facts:
         columns = [column.name if column.kind == "number" else column for column in self.columns]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -39,7 +40,9 @@ class Entries(NamedTuple):
                 return cls(None, numbers)
         kinds = set(map(type, values))
         if kinds == {str}:
-            return cls(np.array(values, TEXT))
+            # Half of a surrogate pair, as in an emoji that was cut, is spelled out below.
+            with suppress(UnicodeError, TypeError):
+                return cls(np.array(values, TEXT))
         if kinds == {float}:
             return cls(None, np.array(values, float))
         cells = list(map(_cell, values))
@@ -92,6 +95,15 @@ def _cell(value: Any) -> str | float:
 
 def _listed(item: Any) -> list[Any] | str:
     return sorted(item, key=str) if isinstance(item, set) else str(item)
+
+
+@dataclass
+class EarlierMarks:
+    """What the earlier batches of a file had of decimal marks, by column."""
+
+    shown: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    assumed: dict[str, str] = field(default_factory=dict)
+    """By which a cell like 1,234 has been read."""
 
 
 @dataclass(frozen=True, eq=False)

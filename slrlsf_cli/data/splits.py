@@ -9,8 +9,8 @@ from ..arrays import Array
 from ..errors import InputError, quoted
 from ..monitor import SILENT, Monitor
 from .dataset import Dataset
-from .dates import moments
-from .groups import copies, row_groups
+from .dates import likely_orders, moments
+from .groups import as_compared, copies, row_groups
 from .kinds import columns_named, decide_schema
 from .schema import Schema
 from .stratification import stratify
@@ -90,7 +90,7 @@ def _lots(data: Dataset, schema: Schema, seed: int) -> Array:
         raise InputError(f"{data.source}: row {row + 1} has no {quoted(names[0])}, which `stable` needs")
     digests = b"".join(hashlib.sha256(f"{seed}\0{key}".encode()).digest()[:8] for key in keys)
     lots = (np.frombuffer(digests, "<u8") / 2**64)[codes]
-    return lots if groups else lots[copies(table.select(schema.feature_names), among=_ANY_SIZE)]
+    return lots if groups else lots[copies(as_compared(table, schema), among=_ANY_SIZE)]
 
 
 def _latest(times: Array, test_share: float, groups: Array | None) -> Array:
@@ -110,9 +110,7 @@ def _times(data: Dataset, by: str) -> Array:
     table = data.features
     (name,) = columns_named(table, [by], "by")
     texts, codes = numbered(table.texts(name))
-    declared = table.attribute(name).date_format or ""
-    orders = [declared.index("d") < declared.index("M")] if {"d", "M"} <= set(declared) else [True, False]
-    readings = [moments(texts, day_first)[codes] for day_first in orders]
+    readings = [moments(texts, order)[codes] for order in likely_orders(texts, table.attribute(name).date_format)]
     if all(np.isnan(times).any() for times in readings):
         is_numeric = table.attribute(name).kind == "numeric"
         readings.append(table.column(name) if is_numeric else np.array(list(map(text_number, texts)), float)[codes])

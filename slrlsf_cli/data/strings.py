@@ -19,7 +19,7 @@ def text_column(name: str, entries: Entries) -> tuple[Attribute, Array]:
 
 def as_strings(table: Table, names: Sequence[str]) -> Table:
     """With these attributes as the texts that were typed."""
-    names = [name for name in names if table.attribute(name).kind != "string"]
+    names = [name for name in names if table.attribute(name).kind not in ("string", "date")]
     return with_columns(table, [text_column(name, Entries.from_values(table.texts(name))) for name in names])
 
 

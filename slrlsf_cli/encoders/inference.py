@@ -45,7 +45,10 @@ class SentenceEncoder:
         """The places of some texts, and their vectors. Texts of one length go together, so none is padded."""
         try:
             for start in range(0, len(texts), _TEXTS_AT_ONCE):
-                some = [text[:_MOST_CHARACTERS] for text in texts[start : start + _TEXTS_AT_ONCE]]
+                some = [
+                    text[:_MOST_CHARACTERS].encode(errors="backslashreplace").decode()
+                    for text in texts[start : start + _TEXTS_AT_ONCE]
+                ]
                 ids = [encoding.ids or [0] for encoding in self._tokenizer.encode_batch(some)]
                 lengths = np.array(list(map(len, ids)))
                 for length in np.unique(lengths).tolist():

@@ -48,7 +48,7 @@ def perform(run: Run, subject: Subject, protocol: Protocol) -> Outcome:
     try:
         training, test = protocol.sides(subject, run)
         # The subject's columns are settled already.
-        settings, notebook = replace(protocol.settings_for(run), ignore=(), keep=()), _Notebook()
+        settings, notebook = replace(protocol.settings_for(run), ignore=(), keep=(), text=()), _Notebook()
         start = time.perf_counter()
         model = train(training, jobs=1, monitor=notebook, **vars(settings))
         seconds, summary = round(time.perf_counter() - start, 3), model.summary

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import accumulate, chain
 from typing import Protocol, Self
 
 import numpy as np
@@ -17,6 +16,7 @@ from ..data.table import Table
 from ..monitor import SILENT, Monitor
 from ..records import Arrays, Fields
 from .categories import Categories
+from .dates import Dates
 from .numbers import Numbers
 
 
@@ -37,12 +37,20 @@ class Transform(Protocol):
 
     @property
     def means(self) -> Array:
-        """What each feature takes for an unknown value."""
+        """What each feature takes for an unknown value, unless scaling knows better."""
 
-    def apply(self, table: Table, monitor: Monitor) -> Cells: ...
+    @property
+    def may_be_word(self) -> Array:
+        """For each feature, whether it could count a word, in a bag of words that was made elsewhere."""
+
+    def apply(self, table: Table, monitor: Monitor) -> Cells:
+        """An unknown value may stay NaN."""
+
+    def entries(self, j: int, value: float | str | None) -> dict[int, float]:
+        """The same for one cell of its column j, by offset among that column's features. None is a blank."""
 
 
-TRANSFORMS: dict[str, type[Transform]] = {"number": Numbers, "category": Categories}
+TRANSFORMS: dict[str, type[Transform]] = {"number": Numbers, "category": Categories, "date": Dates}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +60,8 @@ class Encoder:
     schema: Schema
     transforms: dict[str, Transform]
     """By kind of column, for the kinds that the schema has."""
+    fills: Array | None = None
+    """What each feature takes for NaN, if not its transform's mean."""
 
     @classmethod
     def fit(cls, schema: Schema, table: Table) -> Encoder:
@@ -63,28 +73,42 @@ class Encoder:
 
     @classmethod
     def load(cls, schema: Schema, fields: Fields) -> Encoder:
-        return cls(schema, {kind: TRANSFORMS[kind].load(own, fields) for kind, own in _by_kind(schema).items()})
+        encoder = cls(schema, {kind: TRANSFORMS[kind].load(own, fields) for kind, own in _by_kind(schema).items()})
+        return replace(encoder, fills=fields("means", len(encoder.names)))
 
     def save(self, arrays: Arrays) -> None:
         for transform in self.transforms.values():
             transform.save(arrays)
-        arrays |= {"features": np.array(self.names, str), "means": self.means}
+        arrays["means"] = self.means
 
     @cached_property
     def means(self) -> Array:
         """What each feature takes for an unknown value."""
-        return np.concatenate([np.empty(0), *(transform.means for transform in self.transforms.values())])[self._order]
+        return self._gathered(own.means for own in self.transforms.values()) if self.fills is None else self.fills
+
+    @property
+    def may_be_word(self) -> Array:
+        return self._gathered(own.may_be_word for own in self.transforms.values()).astype(bool)
+
+    def _gathered(self, by_transform: Iterable[Array]) -> Array:
+        return np.concatenate([np.empty(0), *by_transform])[self._order]
+
+    def entries(self, name: str, value: float | str | None) -> Iterator[tuple[int, float]]:
+        """The features of a single cell."""
+        transform, j, first = self._places[name]
+        for offset, entry in transform.entries(j, value).items():
+            yield first + offset, entry if entry == entry else self.means[first + offset]
 
     @cached_property
-    def places(self) -> dict[str, range]:
-        """The features of each column."""
-        outputs = (own for transform in self.transforms.values() for own in transform.outputs)
-        widths = dict(zip(chain.from_iterable(self._inputs.values()), map(len, outputs), strict=True))
-        names = [name for name in self.schema.feature_names if name in widths]
-        return {
-            name: range(end - widths[name], end)
-            for name, end in zip(names, accumulate(map(widths.__getitem__, names)), strict=True)
-        }
+    def _places(self) -> dict[str, tuple[Transform, int, int]]:
+        """For each column its transform, its place among that one's columns, and its first feature."""
+        found = {name: (self.transforms[kind], j) for kind, own in self._inputs.items() for j, name in enumerate(own)}
+        places, first = {}, 0
+        for name in filter(found.__contains__, self.schema.feature_names):
+            transform, j = found[name]
+            places[name] = transform, j, first
+            first += len(transform.outputs[j])
+        return places
 
     @cached_property
     def _inputs(self) -> dict[str, list[str]]:
@@ -106,6 +130,9 @@ class Encoder:
 
     def encode(self, table: Table, monitor: Monitor = SILENT) -> Cells:
         """From a table that conforms to the schema."""
+        return self.with_blanks(table, monitor).filled(self.means)
+
+    def with_blanks(self, table: Table, monitor: Monitor) -> Cells:
         parts = [t.apply(table.select(self._inputs[kind]), monitor) for kind, t in self.transforms.items()]
         nothing: Cells = SparseCells.zeros(table.n_rows, 0)
         return reduce(Cells.beside, parts, nothing).take_columns(self._order)

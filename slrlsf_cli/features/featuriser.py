@@ -19,6 +19,7 @@ from ..settings import Settings
 from .embeddings import Embeddings
 from .encoding import Encoder
 from .rows import Row
+from .scale_choice import Encoded, fit_scaler
 from .scaling import Scaler
 from .vocabulary import learn_words
 from .words import Words
@@ -65,13 +66,16 @@ class Featuriser:
 
     @classmethod
     def fit(
-        cls, schema: Schema, table: Table, settings: Settings, tol: float, monitor: Monitor
+        cls, schema: Schema, table: Table, Y: Array, settings: Settings, tol: float, monitor: Monitor
     ) -> tuple[Featuriser, list[Part]]:
         """With the parts of the table's own matrix. `tol` is that of the fit, and decides the precision."""
         encoder = Encoder.fit(schema, table)
-        cells = encoder.encode(table, monitor)
-        scaler = Scaler.fit(cells, encoder.names, settings.scale, tol)
-        parts = [scaler.matrix(cells, scaler.dtype)] if len(scaler.columns) else []
+        cells = encoder.with_blanks(table, monitor)
+        scaler, fills = fit_scaler(
+            Encoded(cells, encoder.names, encoder.may_be_word, encoder.means), Y, settings.scale, tol
+        )
+        encoder = replace(encoder, fills=fills)
+        parts = [scaler.matrix(cells.filled(fills), scaler.dtype)] if len(scaler.columns) else []
         columns = {name: table.strings(name) for name in sorted(schema.names("text"))}
         learned: list[tuple[TextFeatures, Part]] = [learn_words(name, texts) for name, texts in columns.items()]
         if settings.embed is not None:
@@ -93,33 +97,43 @@ class Featuriser:
 
     def save(self, arrays: Arrays) -> Facts:
         self.encoder.save(arrays)
+        arrays["features"] = np.array(self.encoded_names, str)
         texts = [{"kind": own.kind, **own.save(arrays, f"text{k}_")} for k, own in enumerate(self.texts)]
         return {"scaler": self.scaler.save(arrays), "texts": texts}
 
     @cached_property
+    def encoded_names(self) -> list[str]:
+        """Of the features that do not come from text."""
+        return [*self.encoder.names, *self.scaler.added_names]
+
+    @property
+    def n_encoded(self) -> int:
+        return len(self.encoded_names)
+
+    @cached_property
     def names(self) -> list[str]:
         """Of every feature: the encoded columns, and then those of text."""
-        return [*self.encoder.names, *(name for own in self.texts for name in own.names)]
+        return [*self.encoded_names, *(name for own in self.texts for name in own.names)]
 
     @cached_property
     def width(self) -> int:
-        return len(self.encoder.names) + sum(own.width for own in self.texts)
+        return self.n_encoded + sum(own.width for own in self.texts)
 
     @cached_property
     def used(self) -> Array:
         """Which feature each column of the matrix is. Encoded columns that never vary are not in it."""
-        return np.concatenate([self.scaler.columns, np.arange(len(self.encoder.names), self.width)])
+        return np.concatenate([self.scaler.columns, np.arange(self.n_encoded, self.width)])
 
     def divided(self, W: Array) -> tuple[Array, list[Array]]:
         """A matrix with a row for each feature, as the rows of the encoded columns and those of each text."""
-        encoded, *of_texts = np.split(W, np.cumsum([len(self.encoder.names), *(own.width for own in self.texts)])[:-1])
+        encoded, *of_texts = np.split(W, np.cumsum([self.n_encoded, *(own.width for own in self.texts)])[:-1])
         return encoded, of_texts
 
     def terms(self, W: Array) -> tuple[list[str], Array]:
         """What an explanation lists, and the weights of those."""
         encoded, of_texts = self.divided(W)
         found = [own.terms(weights) for own, weights in zip(self.texts, of_texts, strict=True)]
-        names = [*self.encoder.names, *(name for own, _ in found for name in own)]
+        names = [*self.encoded_names, *(name for own, _ in found for name in own)]
         return names, np.concatenate([encoded, *(weights for _, weights in found)])
 
     @property

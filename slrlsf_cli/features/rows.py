@@ -10,7 +10,7 @@ class Row(NamedTuple):
     places: Array
     """Among the features. A place may come more than once, and its values then add up."""
     values: Array
-    terms: Sequence[tuple[str, int]]
-    """What a reader would call each stretch of the entries, such as a word, and where that stretch ends."""
+    terms: Sequence[tuple[str | None, int]]
+    """What a reader would call each stretch of the entries, and where it ends. None if each entry stands alone."""
     column: str | None = None
     """If the features are those of a text."""

@@ -8,174 +8,132 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Array, Matrix, row_blocks
 from ..data.cells import Cells, SparseCells
 from ..records import Arrays, Facts, Fields, part_named
+from .curves import Curves
 
-_TEXT_DENSITY = 0.3
-_MEASUREMENT_DENSITY = 0.75
-_SPARSE_PRODUCT_DENSITY = 0.1
-_IDF_POWER = 0.7
-_SINGLE_PRECISION_TOL = 1e-3
-_KNOTS = 33
+NORMALISING = ("text", "rank")
+"""The kinds under which rows come out with about unit length."""
+TOTALS = ("(sum of the counts)", "(columns with a count)", "(largest count)")
+"""Features that keep what a row's words lose when they get unit length."""
+_KINDS = {kind: kind for kind in (*NORMALISING, "none", "standard", "minmax")}
 _BLOCK = 2**21
-_NORMALISING = ("text", "rank")
-_KINDS = {kind: kind for kind in (*_NORMALISING, "none", "standard", "minmax")}
 
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """Keeps `columns`. The first are multiplied by `weights`; the rest go through piecewise-linear functions.
+    """Keeps `columns`. The first are multiplied by `weights`, and the rest go through `curves`.
 
-    Under `text`, the first are words: each takes a square root before its weight, and each row gets unit length.
+    The first `n_words` of all are words: each takes a square root before its weight, and together they get unit length
+    in each row. Columns past the encoded ones are the `TOTALS` of those words.
     """
 
     kind: str
     columns: Array
     weights: Array
-    knots: Array
-    levels: Array
+    curves: Curves
+    n_words: int
+    n_encoded: int
     sparse: bool
     """Whether the matrix is sparse."""
     single: bool
     """Whether it is in single precision, which is twice as fast, and enough for normalised rows at the usual tol."""
 
     @classmethod
-    def fit(cls, cells: Cells, names: Sequence[str], kind: str, tol: float) -> Scaler:
-        """Constant columns are dropped and the rest sorted by name, so a file's order cannot affect the fit."""
-        n_rows, count = cells.n_rows, cells.column_sums(cells.values != 0)
-        low, high = cells.column_ranges()
-        # Filling unknown values with the mean can leave a constant column with a last digit that differs.
-        varies = high - low > 1e-14 * np.maximum(high, -low) + 1 / limits.MAGNITUDE
-        columns = np.array(sorted(np.flatnonzero(varies).tolist(), key=names.__getitem__), int)
-        share = count[columns] / n_rows
-        density = share.mean() if len(columns) else 1.0
-        if kind == "auto":
-            kind = "text" if density < _TEXT_DENSITY else "rank"
-
-        ranked = share > _MEASUREMENT_DENSITY if kind == "text" else np.full(len(columns), kind == "rank")
-        weighted, measured = columns[~ranked], columns[ranked]
-        if kind == "text":
-            weights = _word_weights(cells, count, weighted)
-        elif kind == "standard":
-            weights = 1 / _deviations(cells, count)[weighted]
-        else:
-            weights = 1 / (high - low)[weighted] if kind == "minmax" else np.ones(len(weighted))
-        knots, levels = _rank_functions(cells, measured, among_words=len(weighted) > 0)
-        small = n_rows * len(columns) <= 2**24
-        sparse = kind != "rank" and bool(density < (_SPARSE_PRODUCT_DENSITY if small else _TEXT_DENSITY))
-        single = kind in _NORMALISING and tol >= _SINGLE_PRECISION_TOL
-        return cls(kind, np.concatenate([weighted, measured]), weights, knots, levels, sparse, single)
-
-    @classmethod
-    def load(cls, facts: Facts, fields: Fields, n_features: int) -> Scaler:
-        columns = fields.indices("scale_columns", "used", n_features)
-        weights, knots = fields("scale_weights", "weighted"), fields("scale_knots", "ranked", "knots")
-        if len(weights) + len(knots) != len(np.unique(columns)):
+    def load(cls, facts: Facts, fields: Fields, n_encoded: int) -> Scaler:
+        columns, n_words = fields.indices("scale_columns", "used", n_encoded + len(TOTALS)), int(facts["words"])
+        weights = fields("scale_weights", "weighted")
+        curves = Curves(fields("scale_knots", "curved", "knots"), fields("scale_levels", "curved", "knots"))
+        whole = len(weights) + len(curves.knots) == len(columns) == len(set(columns.tolist()))
+        if not (whole and 0 <= n_words <= len(weights) and (columns[: len(weights)] < n_encoded).all()):
             raise ValueError("its scaling does not match its features")
-        kind, levels = part_named(_KINDS, facts["kind"]), fields("scale_levels", "ranked", "knots")
-        return cls(kind, columns, weights, knots, levels, bool(facts["sparse"]), bool(facts["single"]))
+        kind = part_named(_KINDS, facts["kind"])
+        return cls(kind, columns, weights, curves, n_words, n_encoded, bool(facts["sparse"]), bool(facts["single"]))
 
     def save(self, arrays: Arrays) -> Facts:
-        arrays |= {f"scale_{name}": getattr(self, name) for name in ("columns", "weights", "knots", "levels")}
-        return {"kind": self.kind, "sparse": self.sparse, "single": self.single}
-
-    @property
-    def normalises(self) -> bool:
-        """Whether rows come out with about unit length."""
-        return self.kind in _NORMALISING
+        own = {"columns": self.columns, "weights": self.weights, **self.curves._asdict()}
+        arrays |= {f"scale_{name}": array for name, array in own.items()}
+        return {"kind": self.kind, "words": self.n_words, "sparse": self.sparse, "single": self.single}
 
     @property
     def dtype(self) -> type:
         return np.float32 if self.single else np.float64
 
+    @cached_property
+    def added_names(self) -> Sequence[str]:
+        return TOTALS if (self.columns >= self.n_encoded).any() else ()
+
     def matrix(self, cells: Cells, dtype: type = np.float64) -> Matrix:
+        n_weighted = len(self.weights)
         if self.sparse:
             parts = []
-            for _, block in cells.blocks():
-                scaled = self._weighted(block).sparse()
-                if len(self.knots):
-                    scaled = scaled.joined(Cells.from_matrix(self._ranked(block)).sparse())
+            for _, block in cells.blocks(len(self.columns) - n_weighted):
+                weighted, curved = self._scaled(block)
+                scaled = (
+                    weighted.sparse().joined(Cells.from_matrix(curved).sparse()) if curved.size else weighted.sparse()
+                )
                 parts.append(scaled.with_values(scaled.values.astype(dtype)))
             return SparseCells.stacked(parts).csr()
         X: Array = np.empty((cells.n_rows, len(self.columns)), dtype)
         for rows in row_blocks(*X.shape, cells=_BLOCK):
-            block = cells.between(rows)
-            X[rows, : len(self.weights)] = self._weighted(block).dense()
-            X[rows, len(self.weights) :] = self._ranked(block)
+            weighted, X[rows, n_weighted:] = self._scaled(cells.between(rows))
+            X[rows, :n_weighted] = weighted.dense()
         return X
 
     def row(self, places: Array, values: Array) -> tuple[Array, Array]:
         """The same for the entries of a single row. Places stay those among the encoded columns."""
-        n_weighted = len(self.weights)
-        own = self._position.take(places, mode="clip")
-        weighted, ranked = (own >= 0) & (own < n_weighted), own >= n_weighted
-        own_weighted = own[weighted]
-        block = SparseCells(np.array([0, len(own_weighted)]), own_weighted, values[weighted], n_weighted)
-        measured = np.zeros((len(self.knots), 1))
-        measured[own[ranked] - n_weighted, 0] = values[ranked]
-        scaled = np.concatenate([self._weighed(block).values, self._to_levels(measured)[:, 0]])
-        return np.concatenate([places[weighted], self.columns[n_weighted:]]), scaled
+        n_weighted, own = len(self.weights), self._position[places]
+        is_weighted, is_curved = (own >= 0) & (own < n_weighted), own >= n_weighted
+        block = SparseCells(np.array([0, is_weighted.sum()]), own[is_weighted], values[is_weighted], n_weighted)
+        measured = np.zeros((len(self.columns) - n_weighted, 1))
+        measured[own[is_curved] - n_weighted, 0] = values[is_curved]
+        scaled = np.concatenate([self._weighted(block).values, self._curved(measured, block)[:, 0]])
+        return np.concatenate([places[is_weighted], self.columns[n_weighted:]]), scaled
 
     @cached_property
     def _position(self) -> Array:
-        """Of each encoded column among `columns`, or −1. The last entry stands for all later ones."""
-        position = np.full(self.columns.max() + 2, -1)
+        """Of each encoded column among `columns`, or −1."""
+        position = np.full(self.n_encoded + len(TOTALS), -1)
         position[self.columns] = np.arange(len(self.columns))
         return position
 
+    def _scaled(self, block: Cells) -> tuple[Cells, Array]:
+        to_weigh, curved = block.take_columns(self.columns[: len(self.weights)]), self.columns[len(self.weights) :]
+        measured = np.empty((len(curved), block.n_rows))
+        measured[curved < self.n_encoded] = by_column(block, curved[curved < self.n_encoded])
+        return self._weighted(to_weigh), self._curved(measured, to_weigh).T
+
     def _weighted(self, block: Cells) -> Cells:
-        return self._weighed(block.take_columns(self.columns[: len(self.weights)]))
-
-    def _weighed(self, block: Cells) -> Cells:
-        if self.kind != "text":
+        if not self.n_words:
             return block.with_values(block.values * self.weights[block.columns])
-        values = np.copysign(np.sqrt(np.abs(block.values)), block.values) * self.weights[block.columns]
-        lengths = np.sqrt(block.row_sums(values * values))
-        return block.with_values(values / np.where(lengths > 0, lengths, 1)[block.rows()])
+        is_word = block.columns < self.n_words
+        words = unit_rows(block.with_values(block.values * is_word), self.weights).values
+        return block.with_values(np.where(is_word, words, block.values * self.weights[block.columns]))
 
-    def _ranked(self, block: Cells) -> Array:
-        return self._to_levels(_by_column(block, self.columns[len(self.weights) :])).T
+    def _curved(self, measured: Array, to_weigh: Cells) -> Array:
+        """`measured` has a row for each curved column. Those of totals are filled in here."""
+        if self.added_names:
+            which = self.columns[len(self.weights) :] - self.n_encoded
+            words = to_weigh.with_values(to_weigh.values * (to_weigh.columns < self.n_words))
+            measured[which >= 0] = totals(words)[which[which >= 0]]
+        return self.curves.apply(measured)
 
-    def _to_levels(self, values: Array) -> Array:
-        """In place. Each ranked column is a row of `values`."""
-        for column, knots, levels in zip(values, self.knots, self.levels, strict=True):
-            column[:] = np.interp(column, knots, levels)
-        return values
+
+def unit_rows(words: Cells, weights: Array) -> Cells:
+    values = np.copysign(np.sqrt(np.abs(words.values)), words.values) * weights[words.columns]
+    lengths = np.sqrt(words.row_sums(values * values))
+    return words.with_values(values / np.where(lengths > 0, lengths, 1)[words.rows()])
 
 
-def _by_column(cells: Cells, columns: Array) -> Array:
+def totals(words: Cells) -> Array:
+    """`TOTALS` by rows."""
+    sizes = np.abs(words.values)
+    return np.array([words.row_sums(sizes), words.row_sums(np.sign(sizes)), words.row_maxima(sizes)])
+
+
+def by_column(cells: Cells, columns: Array) -> Array:
     """Some columns as the rows of a dense matrix."""
     if 2 * len(columns) > cells.n_columns:
         return np.asarray(cells.dense().T[columns], order="C")
     return np.array(cells.take_columns(columns).dense().T, order="C")
-
-
-def _deviations(cells: Cells, count: Array) -> Array:
-    mean = cells.column_sums(cells.values) / cells.n_rows
-    squares = cells.column_sums(np.square(cells.values - mean[cells.columns]) * (cells.values != 0))
-    return np.asarray(np.sqrt((squares + (cells.n_rows - count) * mean**2) / cells.n_rows))
-
-
-def _word_weights(cells: Cells, count: Array, words: Array) -> Array:
-    """A damped inverse document frequency. A column in much larger units than the rest is brought down to them."""
-    if not len(words):
-        return np.empty(0)
-    typical = cells.column_sums(np.abs(cells.values))[words] / count[words]
-    excess = np.maximum(1, typical / (10 * np.sort(typical)[len(words) // 2]))
-    return np.asarray((np.log((1 + cells.n_rows) / (1 + count[words])) + 1) ** _IDF_POWER / np.sqrt(excess))
-
-
-def _rank_functions(cells: Cells, columns: Array, among_words: bool) -> tuple[Array, Array]:
-    """Quantiles of each column, and their centred mid-ranks, scaled so that rows have about unit length."""
-    values = _by_column(cells, columns)
-    values.sort(axis=1)
-    knots = values[:, np.linspace(0, cells.n_rows - 1, _KNOTS).round().astype(int)]
-    levels, variance = np.empty_like(knots), 0.0
-    for column, own_knots, own_levels in zip(values, knots, levels, strict=True):
-        below, upto = column.searchsorted(own_knots), column.searchsorted(own_knots, "right")
-        own_levels[:] = (below + upto) / (2 * cells.n_rows) - 0.5
-        variance += own_levels @ own_levels / _KNOTS
-    # A few measurements must not outweigh a row of words.
-    return knots, levels / np.sqrt(max(variance, 1.5) if among_words else variance or 1)

@@ -27,15 +27,9 @@ class RowFeaturiser:
         self._schema, self._featuriser, self._sparse = schema, featuriser, sparse
         self._columns = {column.name: column for column in schema.features}
         self._folded = by_folded(self._columns)
-        self._places = featuriser.encoder.places
-        self._means = featuriser.encoder.means
-        self._category_places = {
-            name: {value: k for k, value in enumerate(values, self._places[name].stop - len(values))}
-            for name, kind, values in schema.features
-            if kind == "category"
-        }
+        self._categories = {name: set(values) for name, kind, values in schema.features if kind == "category"}
         self._needed = [name for name, own in self._columns.items() if not (sparse and _may_be_left_out(own))]
-        self._text_starts = list(accumulate([len(featuriser.encoder.names), *(own.width for own in featuriser.texts)]))
+        self._text_starts = list(accumulate([featuriser.n_encoded, *(own.width for own in featuriser.texts)]))
 
     def __call__(self, given: Mapping[str, Any] | str) -> list[Row]:
         """A part for the numbers and categories, if the model has any, and one for each of text."""
@@ -66,31 +60,24 @@ class RowFeaturiser:
         return cells
 
     def _scaled(self, cells: Mapping[str, Any]) -> Row:
-        encoded: dict[int, float] = {}
+        encoder, encoded = self._featuriser.encoder, dict[int, float]()
         for name, cell in cells.items():
-            column = self._columns[name]
-            if column.kind == "text":
-                continue
-            places, value = self._places[name], self._value(column, cell)
-            if value is None:
-                encoded.update(zip(places, self._means[places.start : places.stop].tolist(), strict=True))
-            elif not isinstance(value, str):
-                encoded[places.start] = value
-            # The first of two categories has no feature of its own.
-            elif (place := self._category_places[name][value]) >= places.start:
-                encoded[place] = 1.0
+            if (column := self._columns[name]).kind != "text":
+                encoded.update(encoder.entries(name, self._value(column, cell)))
         count = len(encoded)
-        row = self._featuriser.scaler.row(np.fromiter(encoded, int, count), np.fromiter(encoded.values(), float, count))
-        return Row(*row, ())
+        places, values = self._featuriser.scaler.row(
+            np.fromiter(encoded, int, count), np.fromiter(encoded.values(), float, count)
+        )
+        return Row(places, values, [(None, len(places))])
 
     def _value(self, column: Column, cell: Any) -> float | str | None:
-        """A number, a known category, or None for unknown."""
+        """A number, the text of a category or a date, or None for a blank."""
         if cell is None:
             return None
         if column.kind == "number":
             if type(cell) in _PLAIN and abs(cell) <= limits.MAGNITUDE and not self._schema.spelling.missing:
                 return float(cell)
-        elif type(cell) in (str, int) and str(cell) in self._category_places[column.name]:
+        elif type(cell) in (str, int) and str(cell) in self._categories.get(column.name, ()):
             return str(cell)
         return self._as_in_a_sheet(column, cell)
 
@@ -98,7 +85,7 @@ class RowFeaturiser:
         columns = {column.name: Entries.from_values([cell])}
         sheet = Sheet(_SOURCE, columns, {}, np.ones(1, int), place="row", missing=self._schema.spelling.missing)
         ((attribute, (value,)),) = columns_through(sheet, [column.name], self._schema)
-        if math.isnan(value) or (column.kind == "category" and value >= len(column.values)):
+        if math.isnan(value):
             return None
         return float(value) if column.kind == "number" else attribute.values[int(value)]
 

@@ -63,7 +63,7 @@ def _runs(corpus: Corpus, rows_of_word: Array) -> tuple[list[str], Array]:
     names, tally = corpus.runs
     owners = tally.rows
     n_rows = np.bincount(tally.items, rows_of_word[owners], len(names))
-    useful = _in_several_rows(corpus, rows_of_word)
+    useful = _in_several_rows(corpus, rows_of_word) & [name != " " for name in names]
     kept = _commonest(n_rows * useful, _MOST_RUNS, names)
     weights = np.zeros(len(names))
     weights[kept] = _rarity(n_rows[kept], corpus.n_rows)

@@ -20,8 +20,8 @@ from .counting import Corpus, Tally, sparse_matrix
 from .rows import Row
 from .tokens import EDGE, Style, is_unspaced, pieces_of, runs_of, words_of
 
-_Spelling: TypeAlias = tuple[list[int], list[float], float]
-"""Of a word that occurs once: the places and values of its features, and its share of the row's squared length."""
+_Spelling: TypeAlias = tuple[list[int], list[float], float, str | None]
+"""Of a word that occurs once: the places and values of its features, its squared length, and its term."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +95,14 @@ class Words:
         words = [word for piece in pieces_of(text, self.style) for word in words_of(piece, self.style)]
         places: list[int] = []
         values: list[float] = []
-        terms, square, met = [], 0.0, self._met
+        terms: list[tuple[str | None, int]] = []
+        square, met = 0.0, self._met
         for word, count in Counter(words).items():
-            own_places, own_values, own_square = met.get(word) or self._spelled(word)
+            own_places, own_values, own_square, term = met.get(word) or self._spelled(word)
             places += own_places
             values += own_values if count == 1 else [math.sqrt(count) * value for value in own_values]
             square += count * own_square
-            terms.append((word, len(places)))
+            terms.append((term, len(places)))
         for pair, count in Counter(pairwise([EDGE, *words, EDGE])).items() if len(self.pairs) else ():
             if (place := self._pair_place.get(pair)) is not None:
                 places.append(place)
@@ -124,16 +125,17 @@ class Words:
             counts = Counter(places)
             places, values = list(counts), [size * math.sqrt(count) * weights[place] for place, count in counts.items()]
         square = math.hypot(size, *values) ** 2
+        term = word if self.style == "prose" and (word.isascii() or not is_unspaced(word)) else None
         if own_place is None:
-            return places, values, square
-        return self._met.setdefault(word, ([own_place, *places], [size, *values], square))
+            return places, values, square, term
+        return self._met.setdefault(word, ([own_place, *places], [size, *values], square, term))
 
     def terms(self, W: Array) -> tuple[list[str], Array]:
         """Names that a reader knows, with their weights. Runs are added to their words, unless they stand alone."""
         if self.style != "prose":
             return self.names, W
         n_words, folded = len(self.words), W.copy()
-        corpus = Corpus(self.words, self.style)
+        corpus = Corpus([*self.words, ""], self.style)
         place = _looked_up(self.words, {word: k for k, word in enumerate(corpus.words)})
         folded[:n_words] = np.where(place[:, None] < 0, W[:n_words], Spelled(self, corpus).matrix(1).right[place] @ W)
         shown = np.ones(self.width, bool)

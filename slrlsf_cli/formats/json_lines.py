@@ -57,7 +57,7 @@ def _left_out(
         raise InputError(f"{source}: the vector {quoted(_key_of(odd[0]))} has another length than in training")
     if not (lacking and (found or keys & columns.keys())):
         return {}
-    request.monitor.note(f"{source}: in no row, so unknown throughout: {listed(lacking)}")
+    request.monitor.note(f"{source}: unknown, in rows that lack these keys: {listed(lacking)}")
     return dict.fromkeys(lacking, Entries.from_values([None] * n_rows))
 
 

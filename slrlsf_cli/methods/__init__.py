@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ..errors import InputError, require_choice
+from ..errors import InputError, require_choice, require_extra
 from ..settings import Settings
 
 if TYPE_CHECKING:
@@ -32,6 +32,10 @@ def method_for(settings: Settings) -> "Method":
     unused = [name for name in settings.given_penalties if name not in method.penalties]
     if settings.prior != "auto" and not method.has_prior:
         unused.append("prior")
+    if settings.effort == "high":
+        if not method.probabilistic or settings.kernel != "linear" or settings.max_features:
+            raise InputError("`effort='high'` needs the default `method`, without `kernel` or `max_features`")
+        require_extra("sklearn", "sklearn", "high effort")
     if unused:
         raise InputError(
             f"`method={settings.method!r}` has no use for `{unused[0]}`; "

@@ -6,16 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, row_blocks
 from ..errors import InputError
-from ..numerics.bends import KNOTS, Slopes, bent, fit_slopes, straightened
+from ..numerics.bends import Bends, bent, fit_bends, straightened
 from ..numerics.losses import SURE, Censored, Logistic, Loss, logit
+from ..numerics.solver import Solution
 from .shared.calibration import calibrate
 from .shared.cooccurrence import links_among_ticks, recover_entries
 from .shared.joint import JointProblem
 from .shared.prior import learn_prior
 from .shared.sampled_tuning import tune_on_a_sample
-from .shared.task import Defaults, Fit, HeldOut, Method, Need, Search, Task, Tuning
+from .shared.task import Defaults, Fit, HeldOut, Method, Need, Penalties, Search, Task, Tuning
 from .shared.tuning import tune
 
 _PENALTIES: Defaults = {"lambda1": Search(0.3), "lambda2": 0.0, "lambda3": Search(0.03, sparsifies=True)}
@@ -46,8 +47,8 @@ def _tune_on_known(task: Task, need: Need, defaults: Defaults) -> Tuning:
     if not tuning.held_out:
         return tuning
     rows, scores = tuning.held_out
-    slopes = fit_slopes(scores, task.Y[rows] > 0, task.Y[rows] != 0)
-    return replace(tuning, slopes=slopes, held_out=HeldOut(rows, bent(scores, slopes)))
+    bends = fit_bends(scores, task.Y[rows] > 0, task.Y[rows] != 0)
+    return replace(tuning, bends=bends, held_out=HeldOut(rows, bent(scores, bends)))
 
 
 def tune_on_evidence(task: Task, evidence: Array) -> Tuning:
@@ -72,13 +73,27 @@ def _recover(task: Task, tuning: Tuning) -> Array:
     if task.Y.all():
         return task.floats(task.Y)
     first = _problem(task.loosened(), _known_loss(task)).weights(tuning.penalties, tuning.start)
-    return recover_entries(task, bent(task.design.forward(first.theta), tuning.slopes), tuning.held_out, tuning.slopes)
+    scores, bends = task.design.forward(first.theta), tuning.bends
+    if blend := tuning.blend:
+        # The other parts were fitted to recovered labels, and would only repeat those of their own rows.
+        assert blend.others is not None
+        scores, bends = blend.weights[0] * scores + blend.others, blend.bends
+    return recover_entries(task, bent(scores, bends), tuning.best_held_out, bends)
+
+
+def evidence_of(task: Task) -> Array:
+    """What each cell says of its label, as `Censored` takes it."""
+    return task.floats(task.ticks.evidence if task.ticks else np.float32(SURE) * task.Y)
+
+
+def fit_to_evidence(task: Task, evidence: Array, penalties: Penalties) -> Solution:
+    return _problem(task, Censored(evidence) if task.ticks else _known_loss(task)).weights(penalties, None)
 
 
 def logits_among_ticks(task: Task, tuning: Tuning) -> Array:
     """Of every cell, from its features and the rest of its row, before the cell itself is seen."""
     assert task.ticks
-    scores = task.scores_of_every_row(tuning)
+    scores = task.scores_of_every_row(tuning.best_held_out)
     calibration = calibrate(scores, task.ticks, task.settings.seed)
     return np.asarray(calibration.logits(scores) + links_among_ticks(task, scores, calibration))
 
@@ -91,31 +106,33 @@ def _fit(task: Task, tuning: Tuning, R: Array | None) -> Fit:
     if task.ticks:
         return _fit_ticks(task, tuning, R)
     weights = None if task.Y.all() else 1 - (1 - _RECOVERED_WEIGHT) * task.floats(task.Y == 0)
-    problem = _problem(task, Logistic(_uncalibrated(task, R, tuning.slopes), weights))
-    return replace(_fitted(task, problem, tuning), slopes=tuning.slopes)
+    problem = _problem(task, Logistic(_uncalibrated(task, R, tuning.bends), weights))
+    return replace(_fitted(task, problem, tuning), bends=tuning.blend.bends if tuning.blend else tuning.bends)
 
 
-def _uncalibrated(task: Task, R: Array, slopes: Slopes) -> Array:
+def _uncalibrated(task: Task, R: Array, bends: Bends) -> Array:
     """The model's scores will go through the curve, so its guessed targets must not have been through it as well."""
-    if not slopes or task.Y.all():
+    if not bends or task.Y.all():
         return R
-    moved, R = (task.Y == 0) & (np.tanh(KNOTS[0] / 2) < R), R.copy()
-    R[moved] = np.tanh(straightened(logit((R[moved] + 1) / 2), slopes) / 2)
-    return R
+    targets = R.copy()
+    for rows in row_blocks(*R.shape):
+        guessed = np.tanh(straightened(logit((R[rows] + 1) / 2), bends) / 2)
+        np.copyto(targets[rows], guessed, where=task.Y[rows] == 0)
+    return targets
 
 
 def _fit_ticks(task: Task, tuning: Tuning, R: Array) -> Fit:
     """A soft label counts for what it adds to the features, so that the fit does not learn from its own guesses."""
     assert task.ticks
-    scores = task.scores_of_every_row(tuning)
+    scores = task.scores_of_every_row(tuning.best_held_out)
     calibration = calibrate(scores, task.ticks, task.settings.seed)
     logits = calibration.logits(scores)
     added = logit((R.astype(float) + 1) / 2) - logits
     evidence = task.floats(np.where(np.abs(R) == 1, SURE * R, added.clip(-SURE, SURE / 2)))
     problem = JointProblem(task, Censored(evidence), learn_prior(task), soft_labels=R)
     is_ticked = np.broadcast_to(task.ticks.ticked > 0.5, R.shape)
-    slopes = fit_slopes(logits, np.where(is_ticked, task.ticks.posterior, task.Y > 0), is_ticked | (task.Y != 0))
-    return replace(_fitted(task, problem, tuning), calibration=calibration, slopes=slopes)
+    bends = fit_bends(logits, np.where(is_ticked, task.ticks.posterior, task.Y > 0), is_ticked | (task.Y != 0))
+    return replace(_fitted(task, problem, tuning), calibration=calibration, bends=bends)
 
 
 def _fitted(task: Task, problem: JointProblem, tuning: Tuning) -> Fit:

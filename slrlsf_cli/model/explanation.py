@@ -1,5 +1,6 @@
 """What a model has learned: the features of each label, the relations between labels, and why a row got its tags."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -77,17 +78,14 @@ def _largest(weights: Array, top: int) -> Array:
 
 
 def _effects(model: Model, row: Mapping[str, Any] | str, chosen: list[int]) -> tuple[list[str], Array]:
-    names, effects = [], [np.empty((0, len(chosen)))]
+    effects: defaultdict[str, Array] = defaultdict(lambda: np.zeros(len(chosen)))
     for part in RowFeaturiser(model.schema, model.featuriser, sparse=False)(row):
-        own = part.values[:, None] * model.W[part.places][:, chosen]
-        if part.column is None:
-            names += [model.featuriser.encoder.names[place] for place in part.places.tolist()]
-            effects.append(own)
-        elif part.terms:
-            terms, ends = zip(*part.terms, strict=True)
-            names += [f"{part.column}: {term}" for term in terms]
-            effects.append(np.array([stretch.sum(axis=0) for stretch in np.split(own, ends[:-1])]))
-    return names, np.concatenate(effects)
+        own, start = part.values[:, None] * model.W[part.places][:, chosen], 0
+        for term, end in part.terms:
+            for k in range(start, end):
+                effects[model.features[part.places[k]] if term is None else f"{part.column}: {term}"] += own[k]
+            start = end
+    return list(effects), np.reshape(list(effects.values()), (len(effects), len(chosen)))
 
 
 def _relations(model: Model, chosen: list[int], top: int) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import Array
-from ..numerics.bends import Slopes, bent, checked_slopes
+from ..numerics.bends import Bends, bent, checked_bends
 from ..numerics.losses import logit, sigmoid
 from ..numerics.rowwise import chances
 from ..records import Facts, part_named
@@ -34,7 +34,7 @@ class Link:
     def load(facts: Facts) -> Link:
         if part_named({own.kind: own for own in (Link, LogisticLink)}, facts["kind"]) is Link:
             return Link()
-        return LogisticLink(float(facts.get("at_least_one", 0)), checked_slopes(facts.get("slopes", ())))
+        return LogisticLink(float(facts.get("at_least_one", 0)), checked_bends(facts.get("bends", ())))
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ class LogisticLink(Link):
 
     at_least_one: float = 0.0
     """The share of the outcome "no label at all" that is ruled out."""
-    slopes: Slopes = ()
+    bends: Bends = ()
 
     def apply(self, linear: Array) -> Array:
-        return sigmoid(self._logits(linear)) if self.slopes else chances(linear, self.at_least_one)
+        return sigmoid(self._logits(linear)) if self.bends else chances(linear, self.at_least_one)
 
     def margins(self, linear: Array, threshold: Array) -> Array:
         return np.asarray(self._logits(linear) - logit(threshold))
 
     def _logits(self, linear: Array) -> Array:
-        return bent(logit(chances(linear, self.at_least_one)) if self.at_least_one else linear, self.slopes)
+        return bent(logit(chances(linear, self.at_least_one)) if self.at_least_one else linear, self.bends)

@@ -15,8 +15,11 @@ from ..features.featuriser import Featuriser
 from ..features.kernel import Kernel
 from ..records import Arrays, Facts, Fields, known_facts, part_named
 from ..settings import Settings
+from .blended import RidgeScorer, TreeScorer
 from .links import Link, LogisticLink
-from .scorers import SCORERS, KernelScorer, LinearScorer, Scorer, Scoring
+from .scorers import KernelScorer, LinearScorer, Scorer, Scoring
+
+SCORERS: dict[str, type[Scorer]] = {own.kind: own for own in (LinearScorer, KernelScorer, RidgeScorer, TreeScorer)}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Summary:
     """The labels that were read as ticks."""
     blanks: str | None = None
     """What the empty cells were taken to mean, in words."""
+    blend: Mapping[str, float] | None = None
+    """At high effort, each part's share of the variance of the scores."""
 
 
 @dataclass(frozen=True, eq=False)

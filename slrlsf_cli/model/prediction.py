@@ -111,6 +111,7 @@ class Predictor:
         decisions = with_best(
             decide(scores, model.threshold if threshold is None else threshold, top_k), scores, at_least
         )
+        table = table.select(model.schema.identifying)
         self._rows.add(row_hashes(table))
         origin = Origin(tuple(table.names), self._rows.digest)
         return Predictions(
@@ -124,7 +125,7 @@ def linear_scores(model: Model, table: Table, monitor: Monitor = SILENT) -> Arra
     featuriser, (dtype, (first, *others)) = model.featuriser, model.scorings
     # Weights that were fitted in single precision have no more digits to give.
     scores: Array = np.empty((table.n_rows, len(model.labels)), featuriser.scaler.dtype)
-    stored = table.cells.values.size / table.n_rows if featuriser.scaler.sparse else len(featuriser.encoder.names)
+    stored = table.cells.values.size / table.n_rows if featuriser.scaler.sparse else featuriser.n_encoded
     width = stored + len(model.labels) + _TEXT_WIDTH * len(featuriser.texts)
     for rows in row_blocks(table.n_rows, width, cells=2**22):
         parts = featuriser.parts(table.between(rows), dtype, monitor)

@@ -43,7 +43,7 @@ class LinearScorer:
 
     @classmethod
     def load(cls, fields: Fields, featuriser: Featuriser) -> LinearScorer:
-        encoded, b = fields("W", len(featuriser.encoder.names), "labels"), fields("b", "labels")
+        encoded, b = fields("W", featuriser.n_encoded, "labels"), fields("b", "labels")
         if not featuriser.texts:
             return cls(encoded, b)
         limits.check_cells("the model", "weights", featuriser.width, len(b))
@@ -55,7 +55,7 @@ class LinearScorer:
         return cls(W, b)
 
     def save(self, arrays: Arrays, featuriser: Featuriser) -> None:
-        encoded, of_text = np.split(self.W, [len(featuriser.encoder.names)])
+        encoded, of_text = np.split(self.W, [featuriser.n_encoded])
         arrays |= {"W": encoded, "b": self.b}
         if featuriser.texts:
             places = np.flatnonzero(of_text != 0)
@@ -86,28 +86,36 @@ class KernelScorer:
 
     @classmethod
     def load(cls, fields: Fields, featuriser: Featuriser) -> KernelScorer:
-        projection = fields("kernel_weights", "landmarks", "labels")
-        landmarks = SparseCells.from_unordered(
-            fields.indices("landmark_rows", "entries", len(projection)),
-            fields.indices("landmark_columns", "entries", len(featuriser.used)),
-            fields("landmark_values", "entries"),
-            (len(projection), len(featuriser.used)),
-        )
-        stretch = fields("kernel_stretch", len(featuriser.used))
-        return cls(Kernel(landmarks.csr() if featuriser.sparse else landmarks.dense(), stretch, projection))
+        return cls(load_kernel(fields, featuriser))
 
     def save(self, arrays: Arrays, featuriser: Featuriser) -> None:
-        landmarks = Cells.from_matrix(self.kernel.landmarks).sparse()
-        arrays |= {
-            "kernel_weights": self.kernel.projection,
-            "kernel_stretch": self.kernel.stretch,
-            "landmark_rows": landmarks.rows(),
-            "landmark_columns": landmarks.columns,
-            "landmark_values": landmarks.values,
-        }
+        save_kernel(self.kernel, arrays)
 
     def prepared(self, featuriser: Featuriser, dtype: type) -> Scoring:
         return lambda parts: self.kernel.transform(joined(parts))
 
 
-SCORERS: dict[str, type[Scorer]] = {scorer.kind: scorer for scorer in (LinearScorer, KernelScorer)}
+def load_kernel(fields: Fields, featuriser: Featuriser) -> Kernel:
+    projection, width = fields("kernel_weights", "landmarks", "labels"), len(featuriser.used)
+    landmarks = SparseCells.from_unordered(
+        fields.indices("landmark_rows", "entries", len(projection)).astype(np.int64),
+        fields.indices("landmark_columns", "entries", width),
+        fields("landmark_values", "entries").astype(float),
+        (len(projection), width),
+    )
+    stretch, power = fields("kernel_stretch", width), float(fields("kernel_power"))
+    if not 0 < power <= 1:
+        raise ValueError("kernel_power is out of range")
+    return Kernel(landmarks.csr() if featuriser.sparse else landmarks.dense(), stretch, projection, power)
+
+
+def save_kernel(kernel: Kernel, arrays: Arrays) -> None:
+    landmarks = Cells.from_matrix(kernel.landmarks).sparse()
+    arrays |= {
+        "kernel_weights": kernel.projection,
+        "kernel_stretch": kernel.stretch,
+        "kernel_power": np.array(kernel.power),
+        "landmark_rows": landmarks.rows().astype(np.int32),
+        "landmark_columns": landmarks.columns,
+        "landmark_values": landmarks.values.astype(kernel.landmarks.dtype),
+    }

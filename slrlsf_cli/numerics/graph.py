@@ -7,6 +7,8 @@ from .design import Design
 from .parts import joined
 
 NEIGHBOURS = 10
+_COMMON = 0.03
+"""A column that so many rows have is cheaper in a dense product."""
 _SAMPLE_ROWS = 20_000
 _SAMPLE_COST = 2**35
 """Multiplications that the search may take; it is quadratic in the rows sampled."""
@@ -20,19 +22,31 @@ class Distances:
     """Squared Euclidean distances to a fixed set of rows."""
 
     def __init__(self, rows: Matrix) -> None:
-        dense = isinstance(rows, np.ndarray)
-        # Dense rows are centred so that a large offset costs no precision.
-        self._centre = rows.mean(axis=0) if dense else None
-        rows = rows - self._centre if dense else rows
-        self._norms = _squared_norms(rows)
-        self._transposed = -2 * (rows.T if dense else rows.T.tocsr())
+        self._dense: Array | slice = slice(None)
+        self._sparse: tuple[Array, Matrix] | None = None
+        if not isinstance(rows, np.ndarray):
+            is_common = np.bincount(rows.indices, minlength=rows.shape[1]) > _COMMON * rows.shape[0]
+            self._dense, rare = np.flatnonzero(is_common), np.flatnonzero(~is_common)
+            self._sparse = rare, -2 * rows[:, rare].T.tocsr()
+        # Dense columns are centred so that a large offset costs no precision.
+        self._centre = self._dense_part(rows).mean(axis=0)
+        centred = self._dense_part(rows) - self._centre
+        self._transposed = -2 * centred.T
+        self._norms = _squared_norms(centred) + (_squared_norms(rows[:, self._sparse[0]]) if self._sparse else 0)
+
+    def _dense_part(self, X: Matrix) -> Array:
+        return X if isinstance(X, np.ndarray) else X[:, self._dense].toarray()
 
     def __call__(self, X: Matrix) -> Array:
-        X = X if self._centre is None else X - self._centre
-        product = X @ self._transposed
-        distances: Array = product if isinstance(product, np.ndarray) else product.toarray()
+        centred = self._dense_part(X) - self._centre
+        distances: Array = centred @ self._transposed
+        norms = _squared_norms(centred)
+        if self._sparse:
+            rare = X[:, self._sparse[0]]
+            distances += (rare @ self._sparse[1]).toarray()
+            norms = norms + _squared_norms(rare)
         distances += self._norms
-        distances += _squared_norms(X)[:, None]
+        distances += norms[:, None]
         return np.maximum(distances, 0, out=distances)
 
 

@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..data.cells import SparseCells
 from ..data.dataset import Dataset
 from ..data.schema import Column, Schema
-from ..data.sheet import Sheet
+from ..data.sheet import EarlierMarks, Sheet
 from ..data.strings import as_strings, text_column
 from ..data.table import Attribute, Table
 from ..data.texts import matched, number_text, text_number
@@ -28,7 +28,8 @@ def conform(data: Dataset, schema: Schema) -> Table:
         from_matrix = all(name in schema.spelling.added_names for name in lacking)
         remedy = "training had them from `features`, so pass that here too" if from_matrix else "they go by name"
         raise InputError(f"{table.source}: lacks the features {listed(lacking)}; {remedy}")
-    table = as_strings(table.select(schema.feature_names), schema.names("text"))
+    as_typed = [column.name for column in schema.features if column.kind in ("text", "date")]
+    table = as_strings(table.select(schema.feature_names), as_typed)
     differing = [
         c for c, numeric in zip(schema.features, table.numeric, strict=True) if (c.kind == "number") != numeric
     ]
@@ -52,11 +53,13 @@ def under_names(sheet: Sheet, names: Sequence[str]) -> Sheet:
     return sheet.renamed({own: name for name, own in matched(names, sheet.names).items()})
 
 
-def columns_through(sheet: Sheet, names: Sequence[str], schema: Schema) -> list[tuple[Attribute, Array]]:
+def columns_through(
+    sheet: Sheet, names: Sequence[str], schema: Schema, earlier: EarlierMarks | None = None
+) -> list[tuple[Attribute, Array]]:
     """What is neither a number nor a category stays text."""
     columns = {name: schema.by_name.get(name) or Column(name, "ignored") for name in names}
     numbers = {n: NumberCells(sheet.entries(n), sheet.missing) for n, own in columns.items() if own.kind == "number"}
-    marks = _decimal_marks(sheet, numbers, schema)
+    marks = _decimal_marks(sheet, numbers, schema, earlier or EarlierMarks())
     read = []
     for name, kind, values in columns.values():
         if kind == "number":
@@ -85,7 +88,9 @@ def _require_numbers(sheet: Sheet, name: str, cells: NumberCells, schema: Schema
         raise sheet.fault(name, int(misfits[0]), problem)
 
 
-def _decimal_marks(sheet: Sheet, numbers: Mapping[str, NumberCells], schema: Schema) -> dict[str, str]:
+def _decimal_marks(
+    sheet: Sheet, numbers: Mapping[str, NumberCells], schema: Schema, earlier: EarlierMarks
+) -> dict[str, str]:
     """The mark by which each column's cells like 1,234 are read. Where that is in doubt, such a cell is refused."""
     if sheet.decimal:
         for name, cells in numbers.items():
@@ -93,18 +98,26 @@ def _decimal_marks(sheet: Sheet, numbers: Mapping[str, NumberCells], schema: Sch
         return dict.fromkeys(numbers, sheet.decimal)
     trained = {name: schema.spelling.number(name).decimal for name in numbers}
     same_dialect = sheet.delimiter in (None, schema.spelling.delimiter)
-    contradicted = any(cells.shows - {trained[name]} for name, cells in numbers.items() if trained[name])
-    shown = set().union(*(cells.shows for cells in numbers.values()))
+    for name, cells in numbers.items():
+        earlier.shown[name] |= cells.shows
+    contradicted = any(earlier.shown[name] - {trained[name]} for name in numbers if trained[name])
+    shown = set().union(*earlier.shown.values())
     marks = {}
     for name, cells in numbers.items():
         if same_dialect and trained[name]:
             mark = None if contradicted else trained[name]
-        elif evidence := cells.shows or shown:
+        elif evidence := earlier.shown[name] or shown:
             mark = next(iter(evidence)) if len(evidence) == 1 else None
         else:
             mark = _as_fractions(sheet, cells, trained[name])
-        if mark is None and (rows := cells.ambiguous()).size:
-            raise ambiguous_number(sheet, name, int(rows[0]))
+        if (rows := cells.ambiguous()).size:
+            if mark is None:
+                raise ambiguous_number(sheet, name, int(rows[0]))
+            earlier.assumed.setdefault(name, mark)
+        if earlier.assumed.get(name, mark) != mark:
+            raise sheet.error(
+                0, f"rows from here on show another decimal mark than {quoted(name)} seemed to have; pass `decimal`"
+            )
         marks[name] = mark or "."
     return marks
 

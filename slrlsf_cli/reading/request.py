@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ..data.schema import Schema
+from ..data.sheet import EarlierMarks
 from ..data.texts import folded, matched
 from ..errors import InputError, listed, quoted
 from ..monitor import SILENT, Monitor
@@ -68,6 +69,7 @@ class Request:
     """The `labels` option, once any XML file has been read."""
     batch_rows: int | None = None
     """A reader that can then gives about so many rows at a time. It needs a schema, and skips the labels."""
+    earlier_marks: EarlierMarks = field(default_factory=EarlierMarks)
 
     def stated(self, option: str) -> Any:
         """An option as it is given, or else as the schema has it."""

@@ -46,7 +46,7 @@ def read_sheet(sheet: Sheet, request: Request) -> Dataset:
         raise InputError(f"{sheet.source}: {listed(clash)} is both a tag and a column; rename the column")
 
     if request.schema:
-        columns = columns_through(sheet, names, request.schema)
+        columns = columns_through(sheet, names, request.schema, request.earlier_marks)
         spelling = request.schema.spelling
     else:
         kept = _columns_named(sheet, request.options.keep)

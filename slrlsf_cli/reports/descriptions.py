@@ -95,6 +95,8 @@ def _brief(name: str, value: Any, facts: dict[str, Any]) -> str:
         return ", ".join(
             f"{key} {number:g}" + " (tuned)" * (key in facts.get("tuned", ())) for key, number in value.items()
         )
+    if name == "blend":
+        return ", ".join(f"{part} {share:.0%}" for part, share in value.items())
     if name == "encoder":
         return f"{value['name']} ({value['digest'][:12]})"
     if name in ("feature_types", "columns"):

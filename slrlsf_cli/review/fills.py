@@ -69,7 +69,7 @@ def _vouched(selection: Selection, R: Array, precision: float) -> Array:
     guesses = -(empty & ~just_begun & (p < _SURELY_ABSENT)).astype(np.int8)
     for columns, count in ((ticked, _count_among_ticks), (~ticked, _count_among_gaps)):
         places = np.flatnonzero(empty & columns & (p > _SURELY_ABSENT))
-        if len(places) and selection.tuning.held_out:
+        if len(places) and selection.tuning.best_held_out:
             places = places[np.argsort(-p.flat[places], kind="stable")]
             guesses.flat[places[: count(selection, columns, places, precision)]] = 1
     return guesses
@@ -77,7 +77,7 @@ def _vouched(selection: Selection, R: Array, precision: float) -> Array:
 
 def _count_among_gaps(selection: Selection, columns: Array, _: Array, precision: float) -> int:
     """Counted on held-out scores, which are alike for known and unknown cells. The fit to all rows ranks no worse."""
-    task, held_out = selection.task, selection.tuning.held_out
+    task, held_out = selection.task, selection.tuning.best_held_out
     assert held_out
     Y = task.Y[held_out.rows]
     halves = np.random.default_rng(task.settings.seed).permutation(len(Y)) % 2 == 0

@@ -48,7 +48,7 @@ def suspects(data: Dataset, **given: Any) -> list[Suspect]:
         raise InputError("suspects are ranked by held-out scores, which have no use for `max_features` or `threshold`")
     with preparing(data, keywords.settings(), keywords.jobs, keywords.monitor) as prepared:
         task, tuning, *_ = select(prepared, Need.EVERY_ROW)
-        if (held_out := tuning.held_out) is None:
+        if (held_out := tuning.best_held_out) is None:
             raise InputError(f"{data.source}: has too few rows to hold any out")
         probabilistic = prepared.method.probabilistic
         linear = prepared.order.outward(informed_logits(task, held_out) if probabilistic else held_out.scores)

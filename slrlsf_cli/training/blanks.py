@@ -65,7 +65,7 @@ def _features(task: Task) -> Features:
 
     def held_out(evidence: Array) -> Array:
         leaning = replace(plain, Y=task.Y - ((task.Y == 0) & (evidence < _SAYS_ABSENT)))
-        return leaning.scores_of_every_row(tune_on_evidence(leaning, evidence))
+        return leaning.scores_of_every_row(tune_on_evidence(leaning, evidence).held_out)
 
     return Features(task.design, held_out)
 

@@ -1,5 +1,6 @@
 """The fit at the chosen penalties, and the model that is made of it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -9,6 +10,7 @@ from ..arrays import Array
 from ..errors import InputError
 from ..methods.shared.task import Fit, HeldOut, Task
 from ..model import thresholds
+from ..model.blended import RidgeScorer, TreeScorer
 from ..model.links import Link, LogisticLink
 from ..model.model import Model, Summary
 from ..model.scorers import KernelScorer, LinearScorer, Scorer
@@ -26,11 +28,18 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
         prepared.data,
         prepared.order.outward,
     )
+    if R is None and method.recover and method.fits_soft_labels:
+        R = method.recover(task, tuning)
     fit, held_out = _fit(prepared, selection, R)
-    solution, slopes = fit.solution, fit.slopes
-    weights, b = task.design.uncentred(solution.theta)
+    solution, (weights, b) = fit.solution, task.design.uncentred(fit.solution.theta)
+    others: Sequence[RidgeScorer | TreeScorer] = ()
+    if tuning.blend and R is not None:
+        from .blending import blended
+
+        weights, b, others = blended(task, tuning.blend, R, weights, b)
     if calibration := fit.calibration:
         weights, b = weights * task.floats(calibration.slope), calibration.linear(b)
+        others = [replace(own, weights=own.weights * calibration.slope) for own in others]
     weights, b = outward(weights), outward(b)
     # Any weight that is not finite shows in its label's intercept.
     if not all(np.isfinite(array).all() for array in (b, fit.C, solution.history) if array is not None):
@@ -50,13 +59,16 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
         data.labels_from,
         tuple(compress(data.labels, outward(task.ticks.ticked > 0.5))) if task.ticks else (),
         prepared.blanks.words,
+        tuning.blend.shares if tuning.blend else None,
     )
     return Model(
         labels=data.labels,
         schema=prepared.schema,
         featuriser=selection.featuriser,
-        scorers=_scorers(selection, weights, b),
-        link=LogisticLink(calibration.at_least_one if calibration else 0.0, slopes) if method.probabilistic else Link(),
+        scorers=(*_scorers(selection, weights, b), *(own.relabelled(outward) for own in others)),
+        link=LogisticLink(calibration.at_least_one if calibration else 0.0, fit.bends)
+        if method.probabilistic
+        else Link(),
         threshold=outward(_thresholds(task, fit, held_out, method.probabilistic)),
         C=None if fit.C is None else outward(outward(fit.C).T).T,
         settings=task.settings,
@@ -69,16 +81,14 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
 def _fit(prepared: Prepared, selection: Selection, R: Array | None) -> tuple[Fit, HeldOut | None]:
     """The fit, and held-out scores if those of tuning still speak for it."""
     task, tuning, method = selection.task, selection.tuning, prepared.method
-    if R is None and method.recover and method.fits_soft_labels:
-        R = method.recover(task, tuning)
     fit = method.fit(task, tuning, R)
     if not (most := task.settings.max_features):
-        return fit, tuning.held_out
+        return fit, tuning.best_held_out
     n_linear = task.design.n_features - task.n_unnamed
     support = np.ones((task.design.n_features, task.Y.shape[1]), bool)
     support[:n_linear] = thresholds.top_k(np.abs(fit.solution.theta[1 : n_linear + 1]).T, most).T
     # Tuning's calibration is that of a model with all its features.
-    return replace(method.fit(replace(task, support=support), replace(tuning, start=fit.solution), R), slopes=()), None
+    return replace(method.fit(replace(task, support=support), replace(tuning, start=fit.solution), R), bends=()), None
 
 
 def _scorers(selection: Selection, weights: Array, b: Array) -> tuple[Scorer, ...]:
@@ -96,7 +106,7 @@ def _thresholds(task: Task, fit: Fit, held_out: HeldOut | None, probabilistic: b
         return np.full(n_labels, 0.5)
     rows, scores = held_out or (slice(None), task.design.forward(fit.solution.theta))
     scores, Y = scores.astype(float), _plausible_labels(task)[rows]
-    scores = bent(fit.calibration.logits(scores), fit.slopes) if fit.calibration else scores
+    scores = bent(fit.calibration.logits(scores), fit.bends) if fit.calibration else scores
     common = 0.5 if probabilistic else thresholds.least_hamming(scores, Y)
     return thresholds.best_f1(scores, Y, common, probabilistic) if f1 else np.full(n_labels, common)
 

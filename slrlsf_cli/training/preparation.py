@@ -17,6 +17,7 @@ from ..data.schema import Schema
 from ..errors import InputError, listed
 from ..features.featuriser import Featuriser
 from ..features.mentions import mentions
+from ..features.scaling import NORMALISING
 from ..methods import method_for
 from ..methods.shared.task import Accuracy, Method, Task
 from ..model.provenance import Origin
@@ -89,13 +90,14 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
     if settings.embed is not None and not schema.names("text"):
         raise InputError(f"{data.source}: `embed` needs a column of text; name one with `text`")
     tol = settings.tol or method.tol
-    featuriser, parts = Featuriser.fit(schema, table, settings, tol, monitor)
+    featuriser, parts = Featuriser.fit(schema, table, order.inward(data.Y), settings, tol, monitor)
     if not parts:
         raise _no_feature(data, schema)
     for what, n_rows in (("weights", featuriser.width), ("label correlations", 4 * len(data.labels))):
         limits.check_cells(data.source, what, n_rows, len(data.labels))
     design = Design(parts, len(data.labels), workers)
 
+    table = table.select(schema.identifying)
     hashes = row_hashes(table)
     task = Task(
         design,
@@ -143,7 +145,7 @@ def _no_feature(data: Dataset, schema: Schema) -> NoFeatures:
 def _typical_squared_length(featuriser: Featuriser, design: Design) -> float:
     """Of a centred row. Where rows are not scaled to unit length, the few widest features are cut down to the rest."""
     n_scaled, n_texts = len(featuriser.scaler.columns), len(featuriser.texts)
-    if featuriser.scaler.normalises or not n_scaled:
+    if featuriser.scaler.kind in NORMALISING or not n_scaled:
         return 1.0
     variances = design.variances[:n_scaled]
     return n_texts + float(np.minimum(variances, np.sort(variances)[n_scaled * 3 // 4]).sum())

@@ -40,8 +40,8 @@ def soft_labels_of(prepared: Prepared, need: Need = Need.PENALTIES) -> tuple[Sel
     ranked_only = prepared.ranked_only
     selection = select(prepared, need if ranked_only is None else Need.EVERY_ROW)
     R = recovered(prepared, selection)
-    if ranked_only is not None and selection.tuning.held_out:
-        scores = selection.task.scores_of_every_row(selection.tuning)
+    if ranked_only is not None and selection.tuning.best_held_out:
+        scores = selection.task.scores_of_every_row(selection.tuning.best_held_out)
         R = np.where(ranked_only, np.tanh(scores / 2) if prepared.method.probabilistic else scores, R)
     return selection, R
 

@@ -41,7 +41,12 @@ def select(prepared: Prepared, need: Need = Need.PENALTIES) -> Selection:
     best = min((tuned(weight, None) for weight in weights), key=_handicapped_error)
     for shape in shapes:
         best = min(best, tuned(best.tuning.embedding_weight, shape), key=_error)
+    if settings.effort == "high":
+        from .blending import with_blend
+
+        best = best._replace(tuning=with_blend(best.task, best.tuning))
     for what, unused in (
+        ("a kernel model or trees", settings.effort == "high" and not best.tuning.blend),
         ("kernel features", shapes and not best.kernel),
         ("embeddings", not best.tuning.embedding_weight),
     ):

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, replace
 
+import numpy as np
+
 from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.fingerprints import label_digest
 from ..data.schema import Schema
 from ..errors import InputError, listed
 from ..methods import NAMES, method_for, method_named
-from ..methods.shared.task import HeldOut, Tuning
+from ..methods.shared.task import Blend, HeldOut, Tuning
 from ..model.prediction import require_finite
 from ..model.provenance import Ids, Origin, require_same_rows, rows_by_id
-from ..numerics.bends import checked_slopes
+from ..numerics.bends import checked_bends
 from ..numerics.solver import Solution
 from ..records import Arrays, Facts, Fields
 from ..settings import Settings
@@ -41,15 +43,14 @@ class SoftLabels:
             arrays |= {"start": tuning.start.theta, "start_curvature": tuning.start.curvature}
         if tuning and tuning.held_out:
             arrays |= {"held_out_rows": tuning.held_out.rows, "held_out_scores": tuning.held_out.scores}
+        if tuning and tuning.blend:
+            arrays["blend_scores"] = tuning.blend.held_out.scores
         return {
             "settings": self.settings and asdict(self.settings),
             "origin": self.origin,
             "label_digest": self.label_digest,
             "cut": self.cut,
-            "tuning": tuning
-            and {
-                name: getattr(tuning, name) for name in ("penalties", "tuned", "kernel", "embedding_weight", "slopes")
-            },
+            "tuning": tuning and _tuning_facts(tuning),
             "schema": self.schema and self.schema.save(),
         }
 
@@ -77,8 +78,24 @@ def _load_tuning(facts: Facts, fields: Fields, n_rows: int) -> Tuning:
         held_out = HeldOut(fields.indices("held_out_rows", "held", n_rows), fields("held_out_scores", "held", "labels"))
     penalties = {name: float(value) for name, value in facts["penalties"].items()}
     shape = facts["kernel"] and (float(facts["kernel"][0]), float(facts["kernel"][1]))
-    weight, slopes = float(facts["embedding_weight"]), checked_slopes(facts["slopes"])
-    return Tuning(penalties, tuple(facts["tuned"]), 0.0, start, held_out, shape, weight, slopes)
+    weight, bends = float(facts["embedding_weight"]), checked_bends(facts["bends"])
+    blend = facts["blend"] and _load_blend(facts["blend"], fields, n_rows)
+    return Tuning(penalties, tuple(facts["tuned"]), 0.0, start, held_out, shape, weight, bends, blend, facts["current"])
+
+
+def _load_blend(facts: Facts, fields: Fields, n_rows: int) -> Blend | None:
+    """ARFF holds no arrays but the soft labels, and a tuning from there is done again."""
+    if "blend_scores" not in fields:
+        return None
+    weights = tuple(np.array(facts["weights"], float).reshape(5).tolist())
+    held_out = HeldOut(np.arange(n_rows), fields("blend_scores", "rows", "labels"))
+    return Blend(weights, dict(facts["shares"]), checked_bends(facts["bends"]), held_out)
+
+
+def _tuning_facts(tuning: Tuning) -> Facts:
+    names = ("penalties", "tuned", "kernel", "embedding_weight", "bends", "current")
+    blend = tuning.blend and {name: getattr(tuning.blend, name) for name in ("weights", "shares", "bends")}
+    return {name: getattr(tuning, name) for name in names} | {"blend": blend}
 
 
 def require_soft_labels(settings: Settings) -> None:

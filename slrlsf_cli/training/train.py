@@ -57,10 +57,11 @@ def _on_soft_labels(prepared: Prepared, soft: SoftLabels) -> Model:
 
 def _selection(prepared: Prepared, soft: SoftLabels) -> Selection:
     settings, tuning = prepared.task.settings, soft.tuning
-    if tuning and soft.settings and _same_but_for_later(soft.settings, settings):
+    if tuning and tuning.current and soft.settings and _same_but_for_later(soft.settings, settings):
         every_row_held = tuning.held_out is not None and len(tuning.held_out.rows) == prepared.data.n_rows
         needs_every_row = settings.threshold == "f1" or (prepared.task.ticks and prepared.method.probabilistic)
         whole = tuning.penalties.keys() == prepared.method.penalties.keys()
+        whole &= settings.effort == "normal" or tuning.blend is not None
         if whole and (every_row_held or not needs_every_row):
             return resume(prepared, tuning)
     return select(prepared)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Array, Matrix, row_blocks
 from ...data.cells import DenseCells
-from ...numerics.bends import Slopes, bent, straightened
+from ...numerics.bends import Bends, bent, straightened
 from ...numerics.design import Design
 from ...numerics.losses import Censored, Loss, OffsetLogistic, sigmoid
 from .calibration import Calibration
@@ -19,14 +19,14 @@ _MOST_TELLERS = 500
 _FEW_LABELS, _SLIGHT = 100, 0.05
 
 
-def recover_entries(task: Task, logits: Array, held_out: HeldOut | None, slopes: Slopes) -> Array:
+def recover_entries(task: Task, logits: Array, held_out: HeldOut | None, bends: Bends) -> Array:
     """Y where it is known, and 2·σ(logits + EB) − 1 elsewhere. Overwrites `logits`."""
     E = _surprises(logits, task.Y)
     if held_out is not None:
         E[held_out.rows] = _surprises(held_out.scores, task.Y[held_out.rows])
         links = _fit_links(task, held_out, E[held_out.rows])
         for rows in row_blocks(*E.shape, cells=2**21):
-            logits[rows] = _raised(logits[rows], links.additions(E[rows]), slopes)
+            logits[rows] = _raised(logits[rows], links.additions(E[rows]), bends)
     logits /= 2
     np.copyto(np.tanh(logits, out=logits), task.Y, where=task.Y != 0)
     return logits
@@ -45,12 +45,12 @@ def informed_logits(task: Task, held_out: HeldOut, halves: Array | None = None) 
     return logits
 
 
-def _raised(logits: Array, additions: Array, slopes: Slopes) -> Array:
+def _raised(logits: Array, additions: Array, bends: Bends) -> Array:
     """Where calibration has found that more words add no certainty, links add no more than words would."""
     raised: Array = logits + additions
-    if slopes:
+    if bends:
         sure = (raised > 0) & (additions > 0)
-        raised[sure] = np.minimum(raised[sure], bent(straightened(logits[sure], slopes) + additions[sure], slopes))
+        raised[sure] = np.minimum(raised[sure], bent(straightened(logits[sure], bends) + additions[sure], bends))
     return raised
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...arrays import Array, Matrix
 from ...monitor import SILENT, Monitor
-from ...numerics.bends import Slopes
+from ...numerics.bends import Bends
 from ...numerics.design import Design
 from ...numerics.solver import Solution
 from ...recording.findings import Ticks
@@ -90,6 +90,10 @@ class Task:
         mentions = None if self.mentions is None else self.mentions[:, labels]
         return replace(self, Y=self.Y.take(labels, axis=1), mentions=mentions, labels=labels)
 
+    @property
+    def n_groups(self) -> int:
+        return len(self.Y) if self.groups is None else int(np.count_nonzero(np.bincount(self.groups)))
+
     @cached_property
     def known(self) -> Array | None:
         """1 for each known entry and 0 for each other, or None if all are known."""
@@ -100,12 +104,12 @@ class Task:
         """The cells that are not empty."""
         return np.asarray((self.Y != 0) & ~self.ticks.passed_over if self.ticks else self.Y != 0)
 
-    def scores_of_every_row(self, tuning: Tuning) -> Array:
+    def scores_of_every_row(self, held_out: HeldOut | None) -> Array:
         """From a tuning that held out every row. With too few rows to hold any out, the logits of the base rates."""
         base = np.log(((self.Y > 0).sum(axis=0) + 0.5) / ((self.Y < 0).sum(axis=0) + 0.5))
         scores = np.tile(self.floats(base), (len(self.Y), 1))
-        if tuning.held_out:
-            scores[tuning.held_out.rows] = tuning.held_out.scores
+        if held_out:
+            scores[held_out.rows] = held_out.scores
         return scores
 
     def floats(self, matrix: Array) -> Array:
@@ -119,6 +123,19 @@ class HeldOut(NamedTuple):
     scores: Array
 
 
+class Blend(NamedTuple):
+    """What validation found at high effort."""
+
+    weights: tuple[float, ...]
+    """Of the logits of the linear model, the kernel model, the trees and the base rates, and then a constant."""
+    shares: Mapping[str, float]
+    bends: Bends
+    held_out: HeldOut
+    """For every row, and through the bends."""
+    others: Array | None = None
+    """What all but the linear model gave those scores. It is not saved."""
+
+
 @dataclass(frozen=True, eq=False)
 class Tuning:
     penalties: Penalties
@@ -130,8 +147,15 @@ class Tuning:
     kernel: tuple[float, float] | None = None
     """The shape of the kernel whose features the design has, if any."""
     embedding_weight: float = 1.0
-    slopes: Slopes = ()
+    bends: Bends = ()
     """Of the curve that calibrates linear scores. The held-out ones have been through it."""
+    blend: Blend | None = None
+    current: bool = True
+    """False if it is from a release that made other features."""
+
+    @property
+    def best_held_out(self) -> HeldOut | None:
+        return self.blend.held_out if self.blend else self.held_out
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +165,7 @@ class Fit:
     """The method's matrix of label relations, unless it was left out."""
     calibration: Calibration | None = None
     """Still to be applied to the solution's scores."""
-    slopes: Slopes = ()
+    bends: Bends = ()
     """Of the curve that comes after that."""
 
 

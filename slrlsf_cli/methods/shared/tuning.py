@@ -16,6 +16,7 @@ Fitter: TypeAlias = Callable[[Penalties, Solution | None], Solution]
 Point: TypeAlias = tuple[int, ...]
 
 _FOLDS = 4
+_ALL_FOLDS_GROUPS = 200
 _ONE_FOLD_ROWS = 4000
 _TWO_FOLD_POSITIVES = 1000
 _RATIO = 3.0
@@ -61,12 +62,11 @@ def tune(
         }
 
     origin = (0,) * len(searches)
-    n_folds = min(_FOLDS, len(task.Y) if task.groups is None else len(np.unique(task.groups)))
-    if len(task.Y) < _FOLDS or n_folds < 2 or not (searches or need):
+    if not (searches or need) or (fold_of := folds_of(task)) is None:
         return Tuning(penalties_at(origin))
 
-    fold_of = stratify(task.Y, [1] * n_folds, task.settings.seed, task.groups)
-    n_used = min(n_folds, _folds_needed(task.Y))
+    n_folds = int(fold_of.max()) + 1
+    n_used = min(n_folds, _folds_needed(task))
     workers = task.design.workers
     folds = list(workers.map(lambda k: _Fold(task, fold_of == k, prepare, loss), range(n_used)))
     walk = _Walk(lambda point, start: _try(task, folds, penalties_at(point), start), origin, task)
@@ -92,11 +92,21 @@ def _on_grid(search: Search, step: float, unit: float) -> float:
     return float(f"{value:.3g}")
 
 
-def _folds_needed(Y: Array) -> int:
-    """The held-out error is as steady as its rows and present labels are many."""
-    if len(Y) > _ONE_FOLD_ROWS:
+def folds_of(task: Task) -> Array | None:
+    """The fold of each row. None if there are too few to hold any out."""
+    n_folds = min(_FOLDS, task.n_groups)
+    if len(task.Y) < _FOLDS or n_folds < 2:
+        return None
+    return stratify(task.Y, [1] * n_folds, task.settings.seed, task.groups)
+
+
+def _folds_needed(task: Task) -> int:
+    """The held-out error is as steady as its groups, rows and present labels are many."""
+    if task.n_groups <= _ALL_FOLDS_GROUPS:
+        return _FOLDS
+    if len(task.Y) > _ONE_FOLD_ROWS:
         return 1
-    return 2 if np.count_nonzero(Y > 0) > _TWO_FOLD_POSITIVES else _FOLDS
+    return 2 if np.count_nonzero(task.Y > 0) > _TWO_FOLD_POSITIVES else _FOLDS
 
 
 class _Fold:

@@ -1,0 +1,49 @@
+"""The parts of a date that come round again. The running date is never one, since later rows lie beyond all of it."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from .dates import as_typed, likely_orders
+
+
+class Cycle(NamedTuple):
+    length: timedelta
+    names: Sequence[str]
+    place: Callable[[datetime], int]
+
+
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS = ("January", "February", "March", "April", "May", "June")
+_MONTHS_OF_YEAR = (*_MONTHS, "July", "August", "September", "October", "November", "December")
+CYCLES = {
+    "hour": Cycle(timedelta(days=1), [f"{hour:02}h" for hour in range(24)], lambda moment: moment.hour),
+    "weekday": Cycle(timedelta(days=7), _WEEKDAYS, datetime.weekday),
+    "month": Cycle(timedelta(days=365), _MONTHS_OF_YEAR, lambda moment: moment.month - 1),
+}
+_TURNS = 1.9
+"""Training must span about two turns of a cycle, or its parts would only spell out the running date."""
+_SAMPLE = 2000
+_OUTLYING = 0.02
+"""At each end. A few mistyped years do not make the span."""
+
+
+def usable_cycles(texts: Sequence[str], declared_format: str | None) -> tuple[str, ...]:
+    """How a column orders day, month and year, and then its cycles. Nothing if it has none."""
+    sample = [text for text in texts[:: 1 + len(texts) // _SAMPLE] if text]
+    orders = likely_orders(sample, declared_format)
+    # Dates like 2024-03-31 read alike in every order, and say nothing of how a later file might be written.
+    order = orders[0] if len(orders) == 1 else ""
+    moments = sorted(filter(None, (as_typed(text, orders[0]) for text in sample)))
+    if not moments:
+        return ()
+    in_doubt = any(as_typed(text, other) != as_typed(text, orders[0]) for other in orders[1:] for text in sample)
+    outlying = int(_OUTLYING * len(moments))
+    span, only_clock = moments[-1 - outlying] - moments[outlying], moments[-1].year == 1
+    cycles = [
+        name
+        for name, cycle in CYCLES.items()
+        if (span >= _TURNS * cycle.length or only_clock) and (name == "hour" or not in_doubt)
+        if len(set(map(cycle.place, moments))) > 1
+    ]
+    return (order, *cycles) if cycles else ()
