@@ -46,3 +46,11 @@ def write_texts(path: str, n_rows: int, n_labels: int = 30) -> None:
             )
             for k, (text, own) in enumerate(zip(words[drawn], tags.tolist(), strict=True)):
                 file.write(f"{start + k},{' '.join(text)},{';'.join(f't{tag}' for tag in set(own))}\n")
+
+
+def many_labels(n_rows: int, n_features: int, n_labels: int) -> slr.Dataset:
+    """Bags of words with a long tail of labels, about one in a hundred present, each set off by a few words."""
+    X, rng = words(n_rows, n_features, 1, 30).features.cells.sparse().csr(), np.random.default_rng(2)
+    cues = sparse.random_array((n_features, n_labels), density=5 / n_features, rng=rng).ceil()
+    base = np.log(0.02 / np.linspace(1, 20, n_labels))
+    return slr.Dataset.from_arrays(X, 3 * (X @ cues).toarray() + base + rng.logistic(size=(n_rows, n_labels)) > 0)

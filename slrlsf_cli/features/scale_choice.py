@@ -1,6 +1,7 @@
 """The choice, from the training rows, of how each encoded column is scaled."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ _AMONG_WORDS = 18
 """So many measurements weigh as much as a row of words."""
 _AMOUNT_EVIDENCE, _AMOUNT_GAIN = 50, 1.5
 """The χ² with some label that makes a column an amount, and by what factor it must pass the column's χ² as a word."""
+_TOTAL_EVIDENCE = 10
+"""The mean χ² over the labels that keeps a total of the words. Chance gives 1."""
 _TESTED_LABELS, _TESTED_ROWS = 128, 20_000
 _SINGLE_PRECISION_TOL = 1e-3
 
@@ -56,12 +59,16 @@ def fit_scaler(encoded: Encoded, Y: Array, kind: str, tol: float) -> tuple[Scale
         return Scaler(kind, columns, 1 / spread[columns], no_curves, 0, cells.n_columns, sparse, False), encoded.means
 
     words = _words(cells, columns[encoded.may_be_word[columns]], count, kind)
-    if kind == "auto" and len(words):
-        words = words[~_are_amounts(cells.take_columns(words), count[words], Y)]
+    added, of_totals = np.empty(0, int), np.empty((0, 1))
+    if len(words):
+        labels = _LabelSample.of(Y)
+        if kind == "auto":
+            words = words[~_are_amounts(cells.take_columns(words), count[words], labels)]
+        added, of_totals = _telling_totals(cells.take_columns(words), labels)
     others = columns[~np.isin(columns, words)]
     is_flag = _are_flags(encoded.cells, high)[others]
     flags, measured = others[is_flag], others[~is_flag]
-    curves, added = _curves(encoded.cells, measured, cells.take_columns(words))
+    curves = _curves(encoded.cells, measured, of_totals)
 
     shares = count[flags] / cells.n_rows
     total_variance = len(curves.knots) + _FLAG**2 * (shares * (1 - shares)).sum()
@@ -89,29 +96,46 @@ def _words(cells: Cells, candidates: Array, count: Array, kind: str) -> Array:
     return words if kind == "text" or (kind == "auto" and is_bag) else words[:0]
 
 
-def _are_amounts(words: Cells, count: Array, Y: Array) -> Array:
+class _LabelSample(NamedTuple):
+    """Some rows, with each known label's distance from its base rate."""
+
+    rows: Array
+    surprises: Array
+
+    @classmethod
+    def of(cls, Y: Array) -> "_LabelSample":
+        rows = np.arange(0, len(Y), -(-len(Y) // _TESTED_ROWS))
+        Y = Y[rows][:, np.argsort(-np.count_nonzero(Y > 0, axis=0), kind="stable")[:_TESTED_LABELS]]
+        share = np.count_nonzero(Y > 0, axis=0) / np.maximum(np.count_nonzero(Y, axis=0), 1)
+        return cls(rows, (Y > 0) - (Y != 0) * share)
+
+    def evidence(self, X: Matrix) -> Array:
+        """χ² of each column with each label. Its variance is the one observed, so one large value proves nothing."""
+        return np.asarray(np.square(X.T @ self.surprises) / ((X * X).T @ np.square(self.surprises) + 1e-300))
+
+
+def _are_amounts(words: Cells, count: Array, labels: _LabelSample) -> Array:
     """Whether a column's own size tells some label clearly better than its share of the row does."""
     varied = ~_are_flags(words, words.column_ranges()[1])
     if not varied.any():
-        return np.zeros(len(count), bool)
-    rows = np.arange(0, len(Y), -(-len(Y) // _TESTED_ROWS))
-    Y = Y[rows][:, np.argsort(-np.count_nonzero(Y > 0, axis=0), kind="stable")[:_TESTED_LABELS]]
-    n_present, n_known = np.count_nonzero(Y > 0, axis=0), np.count_nonzero(Y, axis=0)
-    share = (n_present + 0.5) / (n_known + 1)
-    surprises = ((Y > 0) - (Y != 0) * share) / np.sqrt(share * (1 - share) * n_known + 1)
-    sample = words.take_rows(rows).sparse()
+        return varied
+    sample = words.take_rows(labels.rows).sparse()
     as_amounts, as_words = (
-        _evidence(own.sparse().csr(), surprises) for own in (sample, unit_rows(sample, _word_weights(words, count)))
+        labels.evidence(own.sparse().csr()) for own in (sample, unit_rows(sample, _word_weights(words, count)))
     )
-    best, own = as_amounts.argmax(axis=1), np.arange(len(count))
-    return np.asarray(
-        varied & (as_amounts[own, best] > np.maximum(_AMOUNT_EVIDENCE, _AMOUNT_GAIN * as_words[own, best]))
-    )
+    best = np.arange(len(count)), as_amounts.argmax(axis=1)
+    return np.asarray(varied & (as_amounts[best] > np.maximum(_AMOUNT_EVIDENCE, _AMOUNT_GAIN * as_words[best])))
 
 
-def _evidence(X: Matrix, surprises: Array) -> Array:
-    """χ² of each column with each label. Its variance is the one observed, so that one large value proves nothing."""
-    return np.asarray(np.square(X.T @ surprises) / (X.power(2).T @ np.square(surprises) + 1e-300))
+def _telling_totals(words: Cells, labels: _LabelSample) -> tuple[Array, Array]:
+    """Which totals clearly tell of the labels, and their values. The others would only add noise."""
+    own = totals(words)
+    sizes = np.log1p(own[:, labels.rows] / (own.mean(axis=1, keepdims=True) + 1e-300)).T
+    evidence = labels.evidence(sizes - sizes.mean(axis=0))
+    telling = (evidence.mean(axis=1) > _TOTAL_EVIDENCE) & (np.ptp(own, axis=1) > 0)
+    # Where every count is 1, the second total only repeats the first.
+    telling[1] &= not np.array_equal(own[0], own[1])
+    return np.flatnonzero(telling), own[telling]
 
 
 def _are_flags(cells: Cells, high: Array) -> Array:
@@ -120,14 +144,10 @@ def _are_flags(cells: Cells, high: Array) -> Array:
     return np.asarray((cells.column_sums(between) == 0) & (high > 0))
 
 
-def _curves(cells: Cells, measured: Array, words: Cells) -> tuple[Curves, Array]:
-    """For the measured columns, then for those totals of the words that vary, whose places come second."""
-    own = totals(words)
-    # Where every count is 1, the second total only repeats the first.
-    added = np.flatnonzero((np.ptp(own, axis=1) > 0) & [True, not np.array_equal(own[0], own[1]), True])
+def _curves(cells: Cells, measured: Array, of_totals: Array) -> Curves:
     step = max(1, 2**24 // cells.n_rows)
-    blocks = [by_column(cells, measured[start : start + step]) for start in range(0, len(measured), step)]
-    return Curves(*map(np.concatenate, zip(*map(fit_curves, [*blocks, own[added]]), strict=True))), added
+    blocks = (by_column(cells, measured[start : start + step]) for start in range(0, len(measured), step))
+    return Curves(*map(np.concatenate, zip(*map(fit_curves, chain(blocks, [of_totals])), strict=True)))
 
 
 def _zero_at_zero(curves: Curves, size: float) -> Curves:

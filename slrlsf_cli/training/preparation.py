@@ -93,8 +93,9 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
     featuriser, parts = Featuriser.fit(schema, table, order.inward(data.Y), settings, tol, monitor)
     if not parts:
         raise _no_feature(data, schema)
-    for what, n_rows in (("weights", featuriser.width), ("label correlations", 4 * len(data.labels))):
-        limits.check_cells(data.source, what, n_rows, len(data.labels))
+    limits.check_cells(data.source, "weights", featuriser.width, len(data.labels))
+    if not method.probabilistic or settings.lambda2:
+        limits.check_cells(data.source, "label correlations", 4 * len(data.labels), len(data.labels))
     design = Design(parts, len(data.labels), workers)
 
     table = table.select(schema.identifying)

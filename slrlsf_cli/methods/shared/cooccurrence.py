@@ -11,9 +11,11 @@ from ...numerics.design import Design
 from ...numerics.losses import Censored, Loss, OffsetLogistic, sigmoid
 from .calibration import Calibration
 from .problem import Problem
-from .task import HeldOut, Task
+from .task import Accuracy, HeldOut, Task
 
 _RIDGE = 1.0
+_ACCURACY = Accuracy(0.03, 300, certify=False)
+"""Links are small beside the noise in their gradient, so a looser fit would leave many out."""
 _MOST_TELLERS = 500
 """Labels with links of their own to each other label. The bound keeps the work in proportion to the labels."""
 _FEW_LABELS, _SLIGHT = 100, 0.05
@@ -121,7 +123,7 @@ def _solve_links(task: Task, Y: Array, E: Array, loss: Loss) -> _Links:
     tellers = np.sort(np.argsort(-np.count_nonzero(Y > 0, axis=0), kind="stable")[:_MOST_TELLERS])
     design = Design([_telling(E, tellers)], E.shape[1], task.design.workers)
     others = tellers[:, None] != np.arange(E.shape[1])
-    problem = Problem(Task(design, Y, task.settings, task.accuracy.loosened(), support=others), loss)
+    problem = Problem(Task(design, Y, task.settings, _ACCURACY, support=others), loss)
     B, intercepts = design.uncentred(problem.solve(problem.objective(0, _RIDGE), None).theta)
     return _Links(tellers, B, task.floats(intercepts))
 
