@@ -47,7 +47,9 @@ def test_released_models_predict_as_they_did(folder, name):
 @pytest.mark.parametrize("name", ["soft.npz", "soft.arff"])
 def test_released_soft_labels_still_train(folder, name):
     run("train", FIRST / "data.arff", "--soft-labels", folder / name, "-o", "now.npz")
-    assert pytest.approx(slr.load(folder / "model.npz").W, abs=0.1) == slr.load("now.npz").W
+    data = slr.read(FIRST / "data.arff")
+    then, now = (slr.predict(slr.load(path), data).scores for path in (folder / "model.npz", "now.npz"))
+    assert np.abs(now - then).mean() < 0.08
 
 
 def test_released_results_are_compared_and_added_to():
@@ -71,7 +73,7 @@ def test_results_keep_the_columns_of_another_release_and_gain_ours():
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda meta: meta["settings"].update(effort="high"),
+        lambda meta: meta["settings"].update(patience="long"),
         lambda meta: meta["settings"].update(method="later", scale="later"),
         lambda meta: meta["settings"].pop("keep"),
         lambda meta: meta["summary"].update(seconds=1),

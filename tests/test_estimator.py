@@ -106,7 +106,8 @@ def test_frames_with_categories_and_missing_values():
         fitted = SLRLSFClassifier().fit(X, y)
     assert_array_equal(fitted.predict_proba(X.to_numpy()), fitted.predict_proba(X))
     assert fitted.score(X, y.iloc[:, ::-1]) == fitted.score(X, y)
-    assert fitted.model_.features[4:] == ["code=10", "code=20", "code=30", *fitted.model_.features[7:8], "count"]
+    names = fitted.model_.features
+    assert names[4:7] + names[8:] == ["code=10", "code=20", "code=30", "colour (blank)", "count", "count (blank)"]
     assert_array_equal(fitted.predict(X)[:, 0], X["code"] == 20)
     assert_array_equal(np.vstack([fitted.predict_proba(X[k : k + 1]) for k in range(9)]), fitted.predict_proba(X)[:9])
     assert fitted.score(X, y) > 0.8

@@ -1,8 +1,10 @@
 """Blocks of labels, samples for tuning, and calibration."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
-from helpers import dataset
+from helpers import dataset, refused, rows_of, run
 from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import expit
@@ -71,3 +73,38 @@ def test_sure_cells_are_as_often_right_as_they_claim():
     for p, truth in (((soft.R[hidden] + 1) / 2, Y[:6000][hidden]), (scores.ravel(), Y[6000:].ravel())):
         surest = np.argsort(-p)[:1000]
         assert p[surest].mean() == pytest.approx(truth[surest].mean(), abs=0.1)
+
+
+@pytest.mark.parametrize("scheme", ["uniform", "positives"])
+def test_nothing_of_labels_by_labels_is_held(scheme):
+    rng = np.random.default_rng(0)
+    data = slr.mask(slr.Dataset.from_arrays(rng.random((40, 5)), rng.random((40, 6000)) < 0.05), 0.4, scheme=scheme)
+    tracemalloc.start()
+    model = slr.train(data, jobs=1)
+    slr.explain(model)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert model.C is None
+    assert peak < 4 * 6000**2
+
+
+def test_lsml_is_the_same_through_sparse_labels(monkeypatch):
+    data, fits = dataset(n=60, n_labels=8), []
+    for cost in (0, 10**9):
+        monkeypatch.setattr("slrlsf_cli.methods.lsml.SPARSE_COST", cost)
+        fits.append(slr.train(data, method="lsml", ridge=1, lambda3=0.1, tol=1e-8))
+    assert_allclose(fits[0].C, fits[1].C, atol=1e-6)
+
+
+def test_only_the_top_scores_are_written(trained, model, tracks_test):
+    whole = slr.predict(model, tracks_test).scores
+    best = np.argsort(-whole, axis=1, kind="stable")[:, :2]
+    for output in ("p.npz", "p.csv"):
+        run("predict", "model.npz", "test.arff", "--top-k", 2, "--only-top", "-o", output)
+        assert "only each row's top scores" in refused("evaluate", output, "test.arff")
+    with np.load("p.npz") as found:
+        assert set(found) == {"meta", "labels", "top_labels", "top_scores"}
+        assert np.array_equal(found["top_labels"], best)
+        assert_allclose(found["top_scores"], np.take_along_axis(whole, best, axis=1))
+    assert [row["top_label_2"] for row in rows_of("p.csv")] == [model.labels[j] for j in best[:, 1]]
+    assert "goes with --top-k" in refused("predict", "model.npz", "test.arff", "--only-top", "-o", "p.csv")

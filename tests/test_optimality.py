@@ -77,8 +77,8 @@ def test_the_default_prior_is_the_documented_ridge(density, scale):
     model = slr.train(data, **options)
     scaled = model.featuriser.parts(data.features)[0]
     W, centred = model.W[model.featuriser.used], scaled - scaled.mean(axis=0)
-    chi = np.square(np.corrcoef(scaled.T, labels.T)[:24, 24:]).sum(axis=1)
-    r = (chi + 0.3 * np.sort(chi)[12] + 1e-3 * chi.mean()) ** 0.25
+    chi = np.square(np.corrcoef(scaled.T, labels.T)[:-4, -4:]).sum(axis=1)
+    r = (chi + 0.3 * np.sort(chi)[len(chi) // 2] + 1e-3 * chi.mean()) ** 0.25
     with preparing(data, slr.Settings(**options), 1, slr.Monitor()) as prepared:
         prior = learn_prior(prepared.task)
     assert_allclose(1 / prior.strictness[:, 0], r / r.mean(), rtol=1e-3)

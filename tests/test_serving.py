@@ -72,7 +72,7 @@ def test_a_sparse_row_takes_no_memory_in_proportion_to_the_model():
 def predicted(model, path, output, monkeypatch, rows, monitor=None):
     monkeypatch.setattr(streaming, "_MOST_ROWS", rows)
     monkeypatch.setattr(streaming, "_FEWEST_ROWS", rows)
-    streaming.predict_file(model, path, InputOptions(), Rule(), output, output[-3:], False, monitor or slr.Monitor())
+    streaming.predict_file(model, path, InputOptions(), Rule(), output, output[-3:], "all", monitor or slr.Monitor())
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "arff", "libsvm"])

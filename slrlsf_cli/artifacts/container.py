@@ -40,7 +40,13 @@ def pack(artifact: Artifact) -> tuple[Facts, Arrays]:
     return facts, {name: array for name, array in arrays.items() if array is not None}
 
 
+def only_top_scores(source: str) -> InputError:
+    return InputError(f"{source}: holds only each row's top scores; give the model, or predictions of every label")
+
+
 def unpack(facts: Any, arrays: Mapping[str, Array], source: str) -> Artifact:
+    if "top_scores" in arrays:
+        raise only_top_scores(source)
     kind = next((own for own, name in KINDS.items() if isinstance(facts, dict) and facts.get("kind") == name), None)
     if kind is None:
         raise InputError(f"{source}: was not written by slrlsf; give a file from train, softlabel or predict")

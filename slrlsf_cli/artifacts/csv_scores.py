@@ -1,6 +1,6 @@
 """Predictions and scores in CSV."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 import numpy as np
@@ -10,28 +10,30 @@ from ..data.identifiers import is_identifier, is_row_number_name, named_like_an_
 from ..data.schema import Spelling
 from ..data.sheet import Entries, Sheet
 from ..data.strings import text_column
-from ..data.table import Table
+from ..data.table import Attribute, Table
 from ..data.texts import matched
 from ..errors import listed
 from ..formats.csv.parsing import parse_csv
 from ..formats.csv.tag_cells import Style, tag_style, tag_texts
 from ..formats.csv.writer import as_typed, spelled, write_parts
 from ..formats.streams import Source
-from ..model.prediction import Predictions
+from ..model.prediction import Layout, Predictions
 from ..monitor import Monitor
 from ..reading.columns import number_columns
 from ..reading.labels import LabelCells
 from ..reading.numbers import NumberCells
 from ..reading.request import Request
+from .container import only_top_scores
 
 _PREDICTED = "_predicted"
 _ROW = "row"
+_TOP_LABEL = "top_label_"
 
 
 def write_predictions(
-    batches: Iterable[tuple[Predictions, Dataset]], file: IO[bytes], delimiter: str, as_tags: bool, monitor: Monitor
+    batches: Iterable[tuple[Predictions, Dataset]], file: IO[bytes], delimiter: str, layout: Layout, monitor: Monitor
 ) -> None:
-    """Text and the columns that are no features, then each label's score and decision, or else one column of tags.
+    """Text and the columns that are no features, then those of the layout.
 
     Where the model knows of no id, the number of the row comes last, so that a sorted sheet can still be evaluated.
     """
@@ -43,9 +45,11 @@ def write_predictions(
             names, (heading, style) = carried.names, _tags_column(result, data.features.sheet, carried)
             has_id = matched(result.schema.names("id") if result.schema else (), names) or "id" in data.kinds.values()
         parts = as_typed(_with_just(carried, names, monitor), delimiter)
-        if as_tags:
+        if layout == "tags":
             column = text_column(heading, Entries.from_values(tag_texts(result.predictions, result.labels, style)))
             own = [Table.from_columns([column], data.n_rows, data.source)]
+        elif layout == "top":
+            own = list(_top_columns(result))
         else:
             decisions = Table.from_matrix(result.predictions, [name + _PREDICTED for name in result.labels])
             own = [Table.from_matrix(result.scores, result.labels), decisions]
@@ -54,6 +58,14 @@ def write_predictions(
         parts += [spelled(table, delimiter) for table in own]
         write_parts(parts, data.n_rows, file, delimiter, header=not n_written)
         n_written += data.n_rows
+
+
+def _top_columns(result: Predictions) -> Iterator[Table]:
+    places, scores = result.top()
+    for k in range(places.shape[1]):
+        label = Attribute(f"{_TOP_LABEL}{k + 1}", "nominal", result.labels or ())
+        yield Table.from_columns([(label, places[:, k])], len(places), "predictions")
+        yield Table.from_matrix(scores[:, k, None], [f"top_score_{k + 1}"])
 
 
 def _carried(result: Predictions, table: Table) -> Table:
@@ -82,6 +94,8 @@ def _tags_column(result: Predictions, sheet: Sheet | None, carried: Table) -> tu
 def read_scores(source: Source) -> Predictions:
     """The CSV of `predict`, columns that a header names, or a bare matrix."""
     sheet = parse_csv(source, Request(), header_optional=True)
+    if f"{_TOP_LABEL}1" in sheet.columns:
+        raise only_top_scores(source.name)
     decided = [name for name in sheet.names if name + _PREDICTED in sheet.columns]
     if decided:
         labels, taken = decided, {*decided, *(name + _PREDICTED for name in decided)}

@@ -55,7 +55,7 @@ def run(
             dataset = read_dataset(data, input_options(options), monitor, like=fitted, labelling="skipped")
             cells = row_of(dataset, fitted, row_called(dataset, row))
             explanation, tables = explain_row(fitted, cells, top=top, labels=label), row_explanation_tables
-        if fitted.kernel:
+        if fitted.kernel and row is None:
             monitor.note("this model also has kernel features, which these weights do not show")
         if fitted.featuriser.embeddings and row is None:
             monitor.note("this model also has embeddings, which these weights do not show")

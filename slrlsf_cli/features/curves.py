@@ -50,8 +50,10 @@ def fit_curves(values: Array) -> Curves:
         for side in ("left", "right")
     )
     ranks = (below + upto) / (2 * n_known)
-    # Each knot stands for the rows that are nearer to it in rank than to the next.
-    weights = np.diff((ranks[:, 1:] + ranks[:, :-1]) / 2, prepend=0, append=1)
+    # A knot stands for the rows that tie with it, unless the knot before has those, and half of the rows on each side.
+    ties = upto - np.maximum(below, np.pad(upto[:, :-1], ((0, 0), (1, 0))))
+    between = np.pad(np.maximum(below[:, 1:] - upto[:, :-1], 0), ((0, 0), (1, 1)))
+    weights = (ties + (between[:, :-1] + between[:, 1:]) / 2) / n_known
     straight, even, bell = (_standardised(own, weights) for own in (knots, ranks, np.interp(ranks, _SHARES, _SCORES)))
     correlation = np.maximum(*((straight * own * weights).sum(axis=1) for own in (even, bell)))
     straightness = np.interp(correlation, _WELL_SHAPED, (0, 1))

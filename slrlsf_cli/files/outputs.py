@@ -76,7 +76,7 @@ def _write_sheet(
     from ..artifacts import csv_scores, worklists
 
     if isinstance(item, Predictions):
-        csv_scores.write_predictions([(item, data)], file, delimiter, as_tags, SILENT)
+        csv_scores.write_predictions([(item, data)], file, delimiter, "tags" if as_tags else "all", SILENT)
     elif isinstance(item, SoftLabels):
         worklists.write_long(item, data, file, delimiter)
     else:

@@ -7,7 +7,7 @@ from ..artifacts.batches import write_npz_in_batches
 from ..data.dataset import Dataset
 from ..formats.streams import PathLike, writing
 from ..model.model import Model
-from ..model.prediction import Predictions, Predictor, Rule, require_finite
+from ..model.prediction import Layout, Predictions, Predictor, Rule, require_finite
 from ..monitor import Monitor, Once
 from ..settings import InputOptions
 from .inputs import read_batches
@@ -24,7 +24,7 @@ def predict_file(
     rule: Rule,
     output: PathLike,
     format: str,
-    as_tags: bool,
+    layout: Layout,
     monitor: Monitor,
 ) -> None:
     """ARFF output starts with a digest of all rows, and half-range depends on all scores, so those take one batch."""
@@ -43,12 +43,12 @@ def predict_file(
     # A fault near the start, where most are, is then met before anything is written.
     first = next(batches)
     if not streams:
-        save(first[0], output, format=format, data=first[1], as_tags=as_tags)
+        save(first[0], output, format=format, data=first[1], as_tags=layout == "tags")
         return
     with writing(output) as file:
         if format == "npz":
-            write_npz_in_batches((result for result, _ in chain([first], batches)), file)
+            write_npz_in_batches((result for result, _ in chain([first], batches)), file, layout == "top")
         else:
             from ..artifacts.csv_scores import write_predictions
 
-            write_predictions(chain([first], batches), file, "\t" if format == "tsv" else ",", as_tags, monitor)
+            write_predictions(chain([first], batches), file, "\t" if format == "tsv" else ",", layout, monitor)

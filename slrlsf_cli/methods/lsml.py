@@ -5,9 +5,12 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Matrix
+from ..data.cells import Cells
 from ..numerics.coupling import Coupling
+from ..numerics.design import SPARSE_COST
 from ..numerics.losses import Squared
+from ..numerics.parts import Factored
 from ..numerics.penalties import Box
 from ..numerics.smooth import Quadratic, data_fit
 from ..numerics.solver import Objective, Solution, Stopping, solve
@@ -31,14 +34,23 @@ def _at_identity(task: Task) -> Fitter:
     return lambda penalties, start: problem.solve(problem.objective(penalties["lambda3"], penalties["ridge"]), start)
 
 
+def _gram_operator(Y: Array, YtY: Array) -> Matrix:
+    """With many labels, two products with the sparse Y cost less than one with YᵀY."""
+    if 2 * SPARSE_COST * np.count_nonzero(Y) > YtY.size:
+        return YtY
+    present = Cells.from_matrix(Y).sparse().csr()
+    return Factored(present.T, present)
+
+
 def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
     lambda1, lambda2, lambda3, lambda4 = (tuning.penalties[f"lambda{k}"] for k in range(1, 5))
     loss = presence_loss(task)
     problem, Y = Problem(task, loss), loss.targets
     YtY, XtY = (Y.T @ Y).astype(float), task.design.backward(Y.__getitem__)
     counts, identity = np.maximum(np.diag(YtY), 1), np.eye(len(YtY))
-    stopping = Stopping(task.accuracy.tol, task.accuracy.max_iter, 1.0, certify=False)
-    relations = Solution(identity, np.full(len(YtY), 2 * (1 + lambda1)))
+    stopping = Stopping(task.accuracy.tol, task.accuracy.max_iter, 1 / (1 + lambda1), certify=False)
+    gram = _gram_operator(Y, YtY)
+    relations = Solution(identity, np.full(len(YtY), 2.0))
 
     def objective(theta: Array) -> Objective:
         nonlocal relations
@@ -46,13 +58,13 @@ def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
         distances = np.add.outer(np.diag(overlap), np.diag(overlap)) - 2 * overlap
         # Since C ≥ 0, its penalties are linear in it.
         linear = XtY.T @ theta + lambda1 * YtY - lambda2 - lambda4 * distances
-        cost = Quadratic((1 + lambda1) * YtY, linear, counts[:, None])
+        cost = Quadratic(gram, linear / (1 + lambda1), counts[:, None])
         relations = solve(Objective(cost, Box(0.0, np.inf)), relations, stopping)
         C = relations.theta
         links = C + C.T
         fit = data_fit(task.design, Squared(Y @ task.floats(C)))
         coupling = Coupling(task.floats(2 * lambda4 * (np.diag(links.sum(axis=1)) - links)))
-        constant = lambda1 / 2 * ((C - identity) * (YtY @ (C - identity))).sum() + lambda2 * C.sum()
+        constant = lambda1 / 2 * ((C - identity) * (gram @ (C - identity))).sum() + lambda2 * C.sum()
         return Objective(fit, problem.elastic_net(lambda3, tuning.penalties["ridge"]), coupling, float(constant))
 
     return Fit(problem.solve(objective, tuning.start), relations.theta)

@@ -27,6 +27,7 @@ _PRIOR_SHARE = 0.1
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Weighted:
     kind: ClassVar[str]
+    title: ClassVar[str]
 
     base_rates: Array
     weights: Array
@@ -57,7 +58,7 @@ class _Weighted:
 class RidgeScorer(_Weighted):
     """Kernel ridge regression."""
 
-    kind = "ridge"
+    kind, title = "ridge", "kernel model"
 
     kernel: Kernel
 
@@ -86,7 +87,7 @@ def _log_softplus(values: Array, softness: Array | float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class TreeScorer(_Weighted):
-    kind = "trees"
+    kind, title = "trees", "trees"
 
     forest: Forest
 

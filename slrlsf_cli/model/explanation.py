@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Array, row_blocks
 from ..data.dataset import Dataset, label_order
 from ..errors import InputError
-from ..features.single import RowFeaturiser
 from ..reading.conforming import conform
 from .model import Model
 from .serving import Tagger
@@ -19,7 +18,8 @@ def explain(model: Model, *, top: int = 10, labels: Sequence[str] | str | None =
     """Each label's `top` largest weights, on scaled features, and the `top` strongest relations; 0 means all.
 
     A relation's `similarity` is the cosine of two labels' weights: near 1 if the same features point to both, near −1
-    if they tell the two apart. `C` is the entry of the method's own matrix.
+    if they tell the two apart. `C` is the entry of the method's own matrix. `share_explained` is the linear
+    model's share of the variance of the scores, or None beside kernel features.
     """
     chosen = _chosen(model, top, labels or model.labels)
     names, weights = model.featuriser.terms(model.W[:, chosen])
@@ -31,7 +31,8 @@ def explain(model: Model, *, top: int = 10, labels: Sequence[str] | str | None =
         }
         for j, own in zip(chosen, weights.T, strict=True)
     }
-    return {"labels": features, "relations": _relations(model, chosen, top)}
+    share = model.summary.blend["linear"] if model.summary.blend else None if model.kernel else 1.0
+    return {"labels": features, "relations": _relations(model, chosen, top), "share_explained": share}
 
 
 def explain_row(
@@ -41,13 +42,14 @@ def explain_row(
 
     The `effect` of all of them and the `intercept` make up that score.
     """
-    scores = Tagger(model).scores(row)
+    tagger = Tagger(model)
+    scores = tagger.scores(row)
     predicted = scores > model.threshold
     best = np.argsort(-scores, kind="stable")
     chosen = _chosen(
         model, top, labels or [model.labels[j] for j in (best[predicted[best]] if predicted.any() else best[:1])]
     )
-    names, effects = _effects(model, row, chosen)
+    names, effects = _effects(model, tagger, row, chosen)
     explained = {
         model.labels[j]: {
             "score": float(scores[j]),
@@ -77,14 +79,17 @@ def _largest(weights: Array, top: int) -> Array:
     return np.asarray(used[np.argsort(-np.abs(weights[used]), kind="stable")[: top or None]])
 
 
-def _effects(model: Model, row: Mapping[str, Any] | str, chosen: list[int]) -> tuple[list[str], Array]:
+def _effects(model: Model, tagger: Tagger, row: Mapping[str, Any] | str, chosen: list[int]) -> tuple[list[str], Array]:
     effects: defaultdict[str, Array] = defaultdict(lambda: np.zeros(len(chosen)))
-    for part in RowFeaturiser(model.schema, model.featuriser, sparse=False)(row):
+    parts = tagger.features(row)
+    for part in parts:
         own, start = part.values[:, None] * model.W[part.places][:, chosen], 0
         for term, end in part.terms:
             for k in range(start, end):
                 effects[model.features[part.places[k]] if term is None else f"{part.column}: {term}"] += own[k]
             start = end
+    for scorer, own in zip(model.scorers[1:], tagger.other_scores(parts), strict=True):
+        effects[f"({scorer.title})"] = own[chosen]
     return list(effects), np.reshape(list(effects.values()), (len(effects), len(chosen)))
 
 

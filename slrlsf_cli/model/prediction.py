@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from . import thresholds
 from .model import Model
 from .provenance import Ids, Origin, SeenRows
 
+Layout = Literal["all", "tags", "top"]
+"""What is written of each row: every score and decision, its tags, or its predicted labels with their scores."""
 _TEXT_WIDTH = 100
 """About how many entries a text adds to its row."""
 
@@ -41,6 +43,14 @@ class Predictions:
     schema: Schema | None = None
     """The model's, through which the true labels are read."""
     ids: Ids | None = None
+
+    def top(self) -> tuple[Array, Array]:
+        """The places and scores of each row's predicted labels, best first. Every row must have as many."""
+        assert self.predictions is not None
+        places = np.nonzero(self.predictions)[1].reshape(len(self.scores), -1)
+        order = np.argsort(-np.take_along_axis(self.scores, places, axis=1), axis=1, kind="stable")
+        places = np.take_along_axis(places, order, axis=1).astype(np.int32)
+        return places, np.take_along_axis(self.scores, places, axis=1)
 
     def save(self, arrays: Arrays) -> Facts:
         arrays |= {"scores": self.scores, "predictions": self.predictions}

@@ -22,6 +22,8 @@ Scoring: TypeAlias = Callable[[Sequence[Part]], Array]
 
 class Scorer(Protocol):
     kind: ClassVar[str]
+    title: ClassVar[str]
+    """In an explanation."""
 
     @classmethod
     def load(cls, fields: Fields, featuriser: Featuriser) -> Self: ...
@@ -36,6 +38,7 @@ class LinearScorer:
     """The weights of text are mostly zero, so a file holds only the others."""
 
     kind: ClassVar[str] = "linear"
+    title: ClassVar[str] = "linear model"
 
     W: Array
     """Features by labels."""
@@ -80,6 +83,7 @@ class LinearScorer:
 @dataclass(frozen=True, eq=False)
 class KernelScorer:
     kind: ClassVar[str] = "kernel"
+    title: ClassVar[str] = "kernel features"
 
     kernel: Kernel
     """Its projection leads straight to scores."""

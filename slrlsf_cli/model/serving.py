@@ -21,18 +21,16 @@ class Tagger:
 
     def __init__(self, model: Model, *, sparse: bool = False) -> None:
         self.labels = model.labels
-        self._model, self._features = model, RowFeaturiser(model.schema, model.featuriser, sparse)
+        self._model, self.features = model, RowFeaturiser(model.schema, model.featuriser, sparse)
         self._others = model.scorings[1][1:]
         # Tables are built, and an encoder is loaded, now rather than in the first request.
         self.scores(dict.fromkeys(model.schema.feature_names))
 
     def scores(self, row: Mapping[str, Any] | str) -> Array:
         """In the order of `labels`, as `predict` would give them."""
-        model, parts = self._model, self._features(row)
-        linear = sum((part.values @ model.W.take(part.places, axis=0) for part in parts), model.b)[None]
-        for other in self._others:
-            linear += other([self._matrix(parts)])
-        return np.asarray(model.link.apply(linear)[0])
+        model, parts = self._model, self.features(row)
+        linear = sum((part.values @ model.W.take(part.places, axis=0) for part in parts), model.b)
+        return np.asarray(model.link.apply(sum(self.other_scores(parts), linear)[None])[0])
 
     def tags(self, row: Mapping[str, Any] | str) -> list[str]:
         """The labels above their thresholds, best first."""
@@ -40,9 +38,12 @@ class Tagger:
         chosen = np.flatnonzero(scores > self._model.threshold)
         return [self.labels[j] for j in chosen[np.argsort(-scores[chosen], kind="stable")].tolist()]
 
-    def _matrix(self, parts: list[Row]) -> Any:
-        """For the scorers that are not linear, whose work does grow with the model."""
+    def other_scores(self, parts: list[Row]) -> list[Array]:
+        """Of the scorers that are not linear, whose work does grow with the model."""
+        if not self._others:
+            return []
         featuriser = self._model.featuriser
         values = sum(np.bincount(part.places, part.values, featuriser.width) for part in parts)
         cells = Cells.from_matrix(np.asarray(values)[None, featuriser.used])
-        return cells.sparse().csr() if featuriser.sparse else cells.dense()
+        matrix = cells.sparse().csr() if featuriser.sparse else cells.dense()
+        return [other([matrix])[0] for other in self._others]

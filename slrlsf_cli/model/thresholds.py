@@ -54,5 +54,8 @@ def top_k(scores: Array, k: int) -> Array:
     """Marks each row's k highest scores; of equal ones, the earlier label."""
     chosen = np.zeros(scores.shape, bool)
     for rows in row_blocks(*scores.shape):
-        np.put_along_axis(chosen[rows], np.argsort(-scores[rows], axis=1, kind="stable")[:, :k], True, axis=1)
+        own, last = scores[rows], max(0, scores.shape[1] - k)
+        least = np.partition(own, last, axis=1)[:, last, None]
+        above, level = own > least, own == least
+        chosen[rows] = above | (level & (np.cumsum(level, axis=1) <= k - above.sum(axis=1, keepdims=True)))
     return chosen

@@ -37,7 +37,10 @@ def bent(logits: Array, bends: Bends) -> Array:
         return logits
     shift, *slopes = bends
     result, high = logits + shift, logits > KNOTS[0]
-    result[high] += _hinges(logits[high]) @ np.diff([1, *slopes])
+    own = logits[high]
+    result[high] += sum(
+        change * np.maximum(own - knot, 0) for knot, change in zip(KNOTS, np.diff([1, *slopes]).tolist(), strict=True)
+    )
     return result
 
 

@@ -22,7 +22,7 @@ _CACHED_SCORES = 2**17
 _WORTH_THREADS = 2**23
 _WORTH_BLOCKS = 2**26
 """Multiplications in one product. Below these, Python's own share of the time outweighs the gain."""
-_SPARSE_COST = 10
+SPARSE_COST = 10
 """Of a sparse product for each stored entry, in dense multiplications."""
 _ENTRY_COST = 40
 """Of the element-wise work on one score, likewise."""
@@ -113,7 +113,7 @@ class Design:
         """The most rows that coefficients have on their way through a product."""
         all_dense = all(isinstance(part, np.ndarray) for part in parts)
         self._basis: _Basis | None = like._basis if like else None if all_dense else _Basis(parts, self._means)
-        self.cost = sum(p.size if isinstance(p, np.ndarray) else _SPARSE_COST * p.nnz for p in self._stored)
+        self.cost = sum(p.size if isinstance(p, np.ndarray) else SPARSE_COST * p.nnz for p in self._stored)
         """Of a product with one vector, in dense multiplications."""
 
     def take_rows(self, rows: Array) -> Design:

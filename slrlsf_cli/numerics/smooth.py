@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Matrix
 from .design import Design
 from .losses import Loss, Squared
 from .metric import Metric
@@ -56,7 +56,7 @@ class DataFit:
 class Quadratic:
     """½·tr(ΘᵀGΘ) − tr(ΘᵀB) + constants, for a Gram matrix G and a linear term B."""
 
-    gram: Array
+    gram: Matrix
     linear: Array
     metric: Array
     """A column."""

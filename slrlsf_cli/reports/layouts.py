@@ -50,8 +50,10 @@ def explanation_tables(explanation: dict[str, Any]) -> list[TextTable]:
         (*item["labels"], f"{item['similarity']:+.3f}", "" if item["C"] is None else f"{item['C']:.3g}")
         for item in explanation["relations"]
     ]
+    share = explanation["share_explained"]
+    title = "Label-specific features" + ("" if share in (None, 1) else f", which explain {share:.0%} of the model")
     return [
-        TextTable("Label-specific features", ("label (features used)", "feature", "weight"), rows, text_columns=2),
+        TextTable(title, ("label (features used)", "feature", "weight"), rows, text_columns=2),
         TextTable("Label relations", ("label", "label", "similarity", "C"), relations, text_columns=2),
     ]
 

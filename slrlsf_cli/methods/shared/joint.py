@@ -40,13 +40,14 @@ class JointProblem:
         A = penalties["lambda2"] * roughness(task.design, self._R, task.settings.seed) if penalties["lambda2"] else None
         # Coupling only the part of the ridge that every direction gets, and easing none, keeps the problem convex in W.
         weights = penalties["lambda1"] * prior.topic_share * prior.strictness**2
-        C = identity = np.eye(self._R.shape[1])
+        C = identity = np.eye(self._R.shape[1], dtype=task.design.dtype)
+        A = None if A is None else task.floats(A)
 
         def objective(theta: Array) -> Objective:
             nonlocal C
-            overlap = (theta[1:].T @ (weights * theta[1:])).astype(float)
-            C = best_correlation(overlap, A, C, task.accuracy.tol, task.accuracy.max_iter)
-            constant = 0.0 if A is None else float((C * (A @ C)).sum()) / 2
+            overlap = theta[1:].T @ (weights * theta[1:])
+            C = best_correlation(overlap, A, C, task.accuracy.tol, task.accuracy.max_iter, task.design.workers)
+            constant = 0.0 if A is None else float((C * (A @ C)).sum(dtype=float)) / 2
             return Objective(base.smooth, base.penalty, Coupling(task.floats(C - identity), weights), constant)
 
-        return Fit(self._problem.solve(objective, start), C)
+        return Fit(self._problem.solve(objective, start), C.astype(float))
