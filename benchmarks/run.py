@@ -3,7 +3,8 @@
 usage: run.py DATA [SECTION...]
 
 DATA has a folder for each MULAN set, with NAME-train.arff, NAME-test.arff and an XML. Its folder `text`
-may hold NAME-train.csv.gz and NAME-test.csv.gz with the columns id, text and tags.
+may hold NAME-train.csv.gz and NAME-test.csv.gz with the columns id, text and tags, and its folder `gaps` such
+pairs of tables whose labels are really missing.
 """
 
 import sys
@@ -15,6 +16,7 @@ import fits
 import review
 import scale
 import speed
+import tables
 import text
 from harness import in_scratch_folder
 
@@ -27,6 +29,8 @@ SECTIONS = {
         review.precision,
         review.suggestions,
         review.forgotten,
+        tables.gaps,
+        tables.growth,
         text.text_accuracy,
         text.embeddings,
         text.text_speed,

@@ -124,12 +124,12 @@ def moments(rng, days, n=1500):
 @pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M", "%d/%m/%Y %H:%M", "%m/%d/%y %I:%M %p", "%Y-%m-%dT%H:%M:%S+09:00"])
 def test_dates_give_their_cycles(rng, form):
     when = moments(rng, 1000)
-    rules = {"y0": when.dt.weekday > 4, "y1": when.dt.hour < 6, "y2": when.dt.month == 12}
+    rules = {"y0": when.dt.day_of_week > 4, "y1": when.dt.hour < 6, "y2": when.dt.month == 12}
     frame = pd.DataFrame({"when": when.dt.strftime(form)} | rules)
     model = slr.train(read(frame))
     assert slr.explain(model, top=1)["labels"]["y2"]["features"][0]["name"] == "when: December"
     later = when + pd.Timedelta(3640, "D")
-    expected = np.column_stack([later.dt.weekday > 4, later.dt.hour < 6, later.dt.month == 12])
+    expected = np.column_stack([later.dt.day_of_week > 4, later.dt.hour < 6, later.dt.month == 12])
     for cells in (later.dt.strftime(form), later):
         found = scores(model, pd.DataFrame({"when": cells}))
         assert np.array_equal(found > 0.5, expected)
@@ -146,7 +146,7 @@ def test_the_running_date_is_no_feature(rng, days, cycles):
 
 def test_a_date_in_doubt_is_refused_and_a_word_is_unknown(rng):
     when = moments(rng, 100).dt.floor("D")
-    model = slr.train(read(noise(rng, 1500).assign(when=when, y=1 * (when.dt.weekday > 4))))
+    model = slr.train(read(noise(rng, 1500).assign(when=when, y=1 * (when.dt.day_of_week > 4))))
     with pytest.raises(slr.InputError, match="days from months"):
         scores(model, noise(rng, 1).assign(when="03/04/2022"))
     data, notes = read(noise(rng, 2).assign(when=["23/04/2022", "soon"]), model), Notes()

@@ -44,8 +44,8 @@ class Forest:
     """Training rows by labels."""
 
     @classmethod
-    def fit(cls, X: Matrix, targets: Array, importance: Array, seed: int, workers: Workers) -> Forest:
-        """Of many features it takes those of the most `importance`."""
+    def fit(cls, X: Matrix, targets: Array, importance: Array, seed: int, workers: Workers) -> tuple[Forest, Array]:
+        """Of many features it takes those of the most `importance`. With each feature's share of the splits' gain."""
         from sklearn.ensemble import ExtraTreesRegressor
 
         rng = np.random.default_rng(seed)
@@ -65,7 +65,9 @@ class Forest:
         sizes = np.array([tree.node_count for tree in trees])
         roots = np.cumsum(sizes) - sizes
         children = np.concatenate([np.column_stack([tree.children_left, tree.children_right]) for tree in trees])
-        return cls(
+        gains = np.zeros(len(importance))
+        gains[columns] = np.mean([tree.compute_feature_importances() for tree in trees], axis=0)
+        forest = cls(
             columns,
             roots,
             np.concatenate([np.maximum(tree.feature, 0) for tree in trees], dtype=np.int16),
@@ -74,6 +76,7 @@ class Forest:
             (np.hstack(leaves) + roots).astype(np.int32),
             targets,
         )
+        return forest, gains
 
     def predict(self, X: Matrix) -> Array:
         n_trees, n_labels = len(self.roots), self.targets.shape[1]

@@ -1,12 +1,11 @@
 """High effort: a kernel model and trees beside the linear model, with weights from validation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Matrix
+from ..arrays import Array
 from ..features.kernel import ridge_regression
 from ..methods.shared.task import Blend, HeldOut, Task, Tuning
 from ..methods.shared.tuning import folds_of
@@ -18,46 +17,33 @@ from ..numerics.losses import logit, sigmoid
 from ..numerics.parts import joined
 from ..numerics.stacking import stacked
 
-_LEAST_NORM = 0.05
-"""Of the mean, added to each feature's. One that no linear score uses may still matter together with another."""
+_PARTS = ("kernel", "trees")
+_FEW_FEATURES = 30
+"""Among thousands of words, anything but the linear weights only blurred the distance in validation."""
 
 
-class _Rows(NamedTuple):
-    """What a part is fitted to."""
-
-    task: Task
-    X: Matrix
-    chances: Array
-    """Of each cell's label: known, or recovered."""
-    norms: Array
-    """Of each feature's linear weights."""
-
-    @classmethod
-    def of(cls, task: Task, chances: Array, W: Array) -> "_Rows":
-        norms = np.linalg.norm(W, axis=1)
-        return cls(task, joined(task.design.parts), chances, norms + _LEAST_NORM * norms.mean() + 1e-12)
-
-    @property
-    def base_rates(self) -> Array:
-        return np.asarray(self.chances.mean(axis=0, dtype=float))
+def _fitted_parts(task: Task, chances: Array, W: Array) -> tuple[RidgeScorer, TreeScorer]:
+    """To the chance of each cell's label, known or recovered, given the linear weights. Each has a weight of 1."""
+    design, seed, rates = task.design, task.settings.seed, chances.mean(axis=0, dtype=float)
+    X, norms = joined(design.parts), np.linalg.norm(W, axis=1) + 1e-12
+    importance = (norms + norms.mean() / 20) * np.sqrt(design.variances)
+    forest, gains = Forest.fit(X, chances, importance, seed, design.workers)
+    relevance = _relevance(norms, gains, design.variances)
+    kernel = ridge_regression(X, chances - task.floats(rates), relevance, seed, design.workers)
+    ones = np.ones(len(rates))
+    return RidgeScorer(kernel, base_rates=rates, weights=ones), TreeScorer(forest, base_rates=rates, weights=ones)
 
 
-def _ridge(rows: _Rows, weights: Array) -> RidgeScorer:
-    rates, task = rows.base_rates, rows.task
-    kernel = ridge_regression(
-        rows.X, rows.chances - task.floats(rates), np.sqrt(rows.norms), task.settings.seed, task.design.workers
-    )
-    return RidgeScorer(kernel, base_rates=rates, weights=weights)
+def _relevance(norms: Array, gains: Array, variances: Array) -> Array:
+    """Of each feature in the kernel's distance, by its linear weights and its splits.
 
-
-def _trees(rows: _Rows, weights: Array) -> TreeScorer:
-    design = rows.task.design
-    importance = rows.norms * np.sqrt(design.variances)
-    forest = Forest.fit(rows.X, rows.chances, importance, rows.task.settings.seed, design.workers)
-    return TreeScorer(forest, base_rates=rows.base_rates, weights=weights)
-
-
-_PARTS: dict[str, Callable[[_Rows, Array], RidgeScorer | TreeScorer]] = {"kernel": _ridge, "trees": _trees}
+    A feature that only counts together with another shows little in the first, and in neither among many. So where
+    features are few, splits count in full and each feature gets a little in any case.
+    """
+    # A column that is nearly always 0 gains little in all, but as much as any in the rows that have it.
+    by_splits = gains / (variances + 1e-3 * variances.mean() + 1e-30)
+    unseen = (by_splits / (by_splits.mean() or 1) + 0.5) * min(1, _FEW_FEATURES / len(norms))
+    return np.asarray(np.sqrt(norms / norms.mean() + unseen))
 
 
 def with_blend(task: Task, tuning: Tuning) -> Tuning:
@@ -74,9 +60,9 @@ def with_blend(task: Task, tuning: Tuning) -> Tuning:
         part, design = task.part(kept), task.design.take_rows(held)
         theta = fit_to_evidence(part, evidence[kept], tuning.penalties).theta
         chances = sigmoid(bent(part.design.forward(theta), tuning.bends) + evidence[kept])
-        rows, X = _Rows.of(part, chances, theta[1:]), joined(design.parts)
-        others = (fit(rows, np.ones(1)).logits(X) for fit in _PARTS.values())
-        for term, own in zip(terms, (design.forward(theta), *others, _base_logits(rows.base_rates)), strict=True):
+        parts, X = _fitted_parts(part, chances, theta[1:]), joined(design.parts)
+        others = (own.logits(X) for own in parts)
+        for term, own in zip(terms, (design.forward(theta), *others, _base_logits(parts[0].base_rates)), strict=True):
             term[held] = own
 
     for done, _ in enumerate(task.design.workers.map(fit_fold, range(fold_of.max() + 1)), 1):
@@ -109,8 +95,6 @@ def blended(
 ) -> tuple[Array, Array, Sequence[RidgeScorer | TreeScorer]]:
     """The linear model at its weight, and the other parts fitted to all rows."""
     linear, *of_parts, of_base, constant = blend.weights
-    rows = _Rows.of(task, (task.floats(R) + 1) / 2, W)
-    parts = [
-        fit(rows, np.full(len(b), weight)) for fit, weight in zip(_PARTS.values(), of_parts, strict=True) if weight
-    ]
-    return linear * W, linear * b + of_base * _base_logits(rows.base_rates) + constant, parts
+    parts: Sequence[RidgeScorer | TreeScorer] = _fitted_parts(task, (task.floats(R) + 1) / 2, W)
+    kept = [replace(own, weights=weight * own.weights) for own, weight in zip(parts, of_parts, strict=True) if weight]
+    return linear * W, linear * b + of_base * _base_logits(parts[0].base_rates) + constant, kept
