@@ -20,8 +20,8 @@ _PRIOR_WIDTH = 0.3
 """Of the change of slope at a knot."""
 _SHIFT_WIDTH = 2.0
 """Hardly a constraint, so that the probabilities still add up to the number of present cells."""
-_LEAST_GAIN = 8.5
-"""In held-out log likelihood. Six free numbers gain so much by chance in one case of a hundred."""
+_LEAST_GAIN = 4.0
+"""In held-out log likelihood: about twice what these numbers gain by chance. A stricter bar did worse in validation."""
 _NEWTON_STEPS, _LONGEST_STEP = 30, 0.25
 _LOW_BINS = 24
 """Nearly all cells lie below the first knot. They are fitted in bins, each a third of a logit wide."""
