@@ -33,7 +33,13 @@ def _figures(item: MulanSet, rate: float, options: dict) -> list[float]:
 def accuracy(root: Path) -> None:
     def rows() -> Iterator[list]:
         cases = [(rate, {}) for rate in (0, 0.4, 0.8)]
-        for rate, options in [*cases, (0, {"kernel": "rbf"}), (0, {"threshold": "f1"}), (0.4, {"prior": "flat"})]:
+        for rate, options in [
+            *cases,
+            *((rate, {"effort": "high"}) for rate, _ in cases),
+            (0, {"kernel": "rbf"}),
+            (0, {"threshold": "f1"}),
+            (0.4, {"prior": "flat"}),
+        ]:
             figures = np.array([_figures(item, rate, options) for item in sets])
             by_set = ", ".join(f"{item.name} {value:.3f}" for item, value in zip(sets, figures[:, 0], strict=True))
             yield [f"{rate:.0%}", options or "defaults", *(f"{value:.4f}" for value in figures.mean(axis=0)), by_set]

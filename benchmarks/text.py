@@ -72,7 +72,8 @@ def text_accuracy(root: Path) -> None:
 
 def embeddings(root: Path) -> None:
     def rows() -> Iterator[list]:
-        for item in text_sets(root):
+        # Two cores would take long over the larger sets.
+        for item in (own for own in text_sets(root) if own.train.stat().st_size < 2**19):
             data = _read(item.train)
             models = (slr.train(data, embed=encoder) for encoder in (None, _ENCODER))
             yield [item.name, *(f"{_figures(model, item, data.labels)[0]:.3f}" for model in models)]

@@ -52,6 +52,20 @@ def test_released_soft_labels_still_train(folder, name):
     assert np.abs(now - then).mean() < 0.08
 
 
+def test_a_released_model_of_text_dates_and_trees_predicts_as_it_did():
+    model, then = (slr.load(DATA / "format-3" / f"model-mixed{end}.npz") for end in ("", "-predictions"))
+    now = slr.predict(model, slr.read(DATA / "format-3" / "mixed.csv", like=model))
+    assert len(model.scorers) > 1
+    assert (now.scores == pytest.approx(then.scores, abs=1e-5), now.origin) == (True, then.origin)
+
+
+def test_text_and_dates_stay_out_of_a_model_of_format_2():
+    def with_columns(meta):
+        meta["schema"]["columns"] += [["note", "text", []], ["opened", "date", []]]
+
+    assert slr.load(edited(DATA / "format-2" / "model.npz", with_columns)).schema.left_out[-2:] == ["note", "opened"]
+
+
 def test_released_results_are_compared_and_added_to():
     shutil.copy(FIRST / "results.csv", "r.csv")
     before = rows_of("r.csv")

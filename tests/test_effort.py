@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -67,9 +68,20 @@ def test_stacking_finds_the_weights_and_drops_noise():
     rng = np.random.default_rng(0)
     terms = rng.standard_normal((3, 5000, 4))
     present = rng.random((5000, 4)) < expit(0.5 * terms[0] + 2 * terms[1] - 1)
-    weights = stacked(terms, np.where(present, SURE, -SURE) * (rng.random((5000, 4)) < 0.7), [1, 2], 0)
-    assert_allclose(weights, [0.5, 2, 0, -1], atol=0.1)
-    assert weights[2] == 0
+    weights = stacked(terms, np.where(present, SURE, -SURE) * (rng.random((5000, 4)) < 0.7), [1, 2], 1, 0)
+    assert_allclose(weights.T, [[0.5, 2, 0, -1]] * 4, atol=0.1)
+    assert not weights[2].any()
+    present[:, 0] = rng.random(5000) < expit(2 * terms[0, :, 0])
+    weights = stacked(terms, np.where(present, SURE, -SURE), [1, 2], 1, 0)
+    assert_allclose(weights.T[:2], [[2, 0, 0, 0], [0.5, 2, 0, -1]], atol=0.15)
+
+
+def test_a_label_that_is_noise_stays_unsure_beside_curved_ones():
+    def with_coin(data):
+        coin = np.random.default_rng(data.n_rows).choice(np.int8([-1, 1]), data.n_rows)
+        return replace(data, labels=(*data.labels, "coin"), Y=np.column_stack([data.Y, coin]))
+
+    assert slr.predict(slr.train(with_coin(WHOLE), effort="high"), TEST).scores[:, -1].std() < 0.06
 
 
 @pytest.mark.parametrize("recorded", [WHOLE, MASKED, slr.mask(WHOLE, 0.3, scheme="positives")])
@@ -79,7 +91,7 @@ def test_it_learns_what_a_line_cannot_and_stays_calibrated(recorded):
     p, truth = slr.predict(model, TEST).scores, TEST.Y > 0
     for low, high in ((0, 0.2), (0.2, 0.5), (0.5, 0.8), (0.8, 1)):
         cells = (p >= low) & (p <= high)
-        assert p[cells].mean() == pytest.approx(truth[cells].mean(), abs=0.15)
+        assert p[cells].mean() == pytest.approx(truth[cells].mean(), abs=0.1 if (recorded.Y < 0).any() else 0.2)
 
 
 def test_what_does_not_help_is_dropped():

@@ -59,6 +59,14 @@ def test_a_blank_amount_is_no_top_value(rng, share_blank):
     assert scores(model, frame.assign(amount=np.nan)).mean() < 0.3
 
 
+def test_a_blank_among_words_or_categories_is_neutral_too(rng):
+    frame = pd.DataFrame(rng.poisson(0.1, (2000, 80))).add_prefix("w")
+    frame = frame.assign(flag=1 * (rng.random(2000) < 0.2), k=rng.choice(list("abc"), 2000, p=[0.9, 0.05, 0.05]))
+    model = slr.train(read(frame.assign(y0=frame.flag, y1=1 * (frame.w0 > 0), y2=1 * (frame.k != "a"))))
+    for k in ("", "new"):
+        assert scores(model, frame.assign(flag=np.nan, w0=np.nan, k=k)).mean(axis=0).max() < 0.25
+
+
 @pytest.mark.parametrize("kind", ["number", "category", "two values"])
 def test_blankness_is_learned_where_it_tells(rng, kind):
     cells = {
@@ -142,6 +150,21 @@ def test_the_running_date_is_no_feature(rng, days, cycles):
     frame = noise(rng, 1500).assign(when=when, y=1 * (when > when.median()))
     assert set(slr.train(read(frame)).schema.by_name["when"].values[1:]) == cycles
     assert held_out(frame, "macro_auc") < 0.7
+
+
+@pytest.mark.parametrize("form", ["%Y%m%d", "%Y-%m", "%b %Y", "%m/%Y"])
+def test_nor_is_it_as_a_number_or_a_month(rng, form):
+    when = moments(rng, 400)
+    frame = noise(rng, 1500).assign(when=when.dt.strftime(form), y=1 * (when > when.median()))
+    assert held_out(frame, "macro_auc") < 0.6
+    assert slr.train(read(frame)).schema.by_name["when"].values[1:] == ("weekday",) * ("d" in form)
+
+
+def test_dates_in_the_other_order_are_refused(rng):
+    when = moments(rng, 100)
+    model = slr.train(read(pd.DataFrame({"when": when.dt.strftime("%d/%m/%Y"), "y": when.dt.day_of_week > 4})))
+    with pytest.raises(slr.InputError, match="order dmy"):
+        scores(model, pd.DataFrame({"when": when.dt.strftime("%m/%d/%Y")}))
 
 
 def test_a_date_in_doubt_is_refused_and_a_word_is_unknown(rng):

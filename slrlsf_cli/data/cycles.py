@@ -40,10 +40,12 @@ def usable_cycles(texts: Sequence[str], declared_format: str | None) -> tuple[st
     in_doubt = any(as_typed(text, other) != as_typed(text, orders[0]) for other in orders[1:] for text in sample)
     outlying = int(_OUTLYING * len(moments))
     span, only_clock = moments[-1 - outlying] - moments[outlying], moments[-1].year == 1
+    # The weekday of the first of a month is no cycle, but a name for that month.
+    unusable = {"weekday", "month"} if in_doubt else {"weekday"} if all(own.day == 1 for own in moments) else set()
     cycles = [
         name
         for name, cycle in CYCLES.items()
-        if (span >= _TURNS * cycle.length or only_clock) and (name == "hour" or not in_doubt)
+        if (span >= _TURNS * cycle.length or only_clock) and name not in unusable
         if len(set(map(cycle.place, moments))) > 1
     ]
     return (order, *cycles) if cycles else ()

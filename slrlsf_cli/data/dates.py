@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -23,14 +23,20 @@ _DAYS = (
     rf"{_DAY}\.?[- ]{_MONTH},?[- ]{_YEAR}",
     rf"{_MONTH} {_DAY},? \d{{4}}",
 )
-_TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+_TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]\.?m\.?)?"
 _ZONE = r" ?(?:z|utc|gmt)?(?P<zone>[-+]\d\d:?(?:\d\d)?)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_DATE = re.compile(rf"{_WEEKDAY}(?P<day>{'|'.join(_DAYS)})(?:(?:,? +|t){_TIME}{_ZONE})?", re.I)
+_DATE = re.compile(rf"{_WEEKDAY}(?P<day>{'|'.join(_DAYS)})(?:(?:,? +(?:at )?|t){_TIME}{_ZONE})?", re.I)
 _THREE_PAIRS = re.compile(r"(\d\d)[-./]\d\d[-./](\d\d)(?!\d)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):\d\d(?::[0-5]\d)?Z?)?")
 """The commonest form, which has a faster parser."""
+_COMPACT = re.compile(r"((?:19[5-9]|20\d)\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+_MONTH_OF_YEAR = re.compile(
+    rf"(?:19|20)\d\d[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/(?:19|20)\d\d|{_MONTH}[- ]\d{{4}}", re.I
+)
 _SHORT_FORMS = (
+    (_COMPACT, r"\1-\2-\3"),
+    (re.compile(rf"({_MONTH})[- ](\d{{4}})", re.I), r"1 \1 \2"),
     (re.compile(r"((?:19|20)\d\d)[-/](\d\d)"), r"\1-\2-01"),
     (re.compile(r"(\d\d?)[-./]((?:19|20)\d\d)"), r"\2-\1-01"),
     (re.compile(r"(\d\d?)(\d\d)((?:19|20)\d\d)"), r"\1/\2/\3"),
@@ -47,7 +53,14 @@ def mostly_dates(texts: Sequence[str]) -> bool:
     """Whether most of these different texts are a day, a time of day, or both. A thousand are enough to tell."""
     sample = [text.strip() for text in texts[:: 1 + len(texts) // 1000] if text]
     n_read = sum(bool(_DATE.fullmatch(text) or _CLOCK.fullmatch(text)) for text in sample)
-    return 2 * n_read > len(sample) or _spell_dates(sample)
+    months = bool(sample) and all(map(_MONTH_OF_YEAR.fullmatch, sample))
+    return 2 * n_read > len(sample) or months or compact_dates(sample) or _spell_dates(sample)
+
+
+def compact_dates(texts: Iterable[str]) -> bool:
+    """Whether numbers are all like 20240331. Very few could be so by chance."""
+    distinct = set(texts) - {""}
+    return len(distinct) > 3 and all(map(_COMPACT.fullmatch, distinct))
 
 
 def _spell_dates(texts: Sequence[str]) -> bool:
@@ -129,5 +142,5 @@ def _moment(match: re.Match[str], order: str) -> datetime:
 def _time_of_day(match: re.Match[str]) -> timedelta:
     hours = int(match["hour"] or 0)
     if match["half"]:
-        hours = hours % 12 + 12 * (match["half"].lower() == "pm")
+        hours = hours % 12 + 12 * (match["half"][0] in "pP")
     return timedelta(hours=hours, minutes=int(match["minute"] or 0), seconds=float(match["second"] or 0))

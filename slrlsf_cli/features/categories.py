@@ -18,14 +18,16 @@ from ..records import Arrays, Fields
 from .numbers import FEWEST_BLANKS
 
 _NOTHING, _UNSEEN, _BLANK = -1, -2, -3
+_COMMON = 0.01
+"""The share of rows from which a value has a say in what a blank stands for."""
 
 
 @dataclass(frozen=True, eq=False)
 class Categories:
     """A column with two values is one feature, which marks the second. Others are one-hot. Values match by text.
 
-    A blank or unseen value takes each feature's entry of `means`. That is 0 in a one-hot column, whose weights are
-    shrunk towards what a new category is expected to have, and where the only known value is a tick among blanks.
+    A blank or unseen value takes each feature's entry of `means`. That is 0 for the rare values of a one-hot column,
+    so that such a row stays sparse, and where the only known value is a tick among blanks.
     """
 
     columns: Sequence[Column]
@@ -41,8 +43,9 @@ class Categories:
         plain = cls(columns, np.empty(0), marked)
         targets = plain._targets(table)
         totals = np.bincount(targets[targets >= 0], counts[targets >= 0], plain._widths.sum())
-        two_valued = np.array([len(column.values) == 2 for column in columns]) & (n_used > 1)
-        return cls(columns, totals * np.repeat(two_valued / np.maximum(n_known, 1), plain._widths), marked)
+        shares = totals * np.repeat((n_used > 1) / np.maximum(n_known, 1), plain._widths)
+        two_valued = np.repeat([len(column.values) == 2 for column in columns], plain._widths)
+        return cls(columns, shares * (two_valued | (shares >= _COMMON)), marked)
 
     @classmethod
     def load(cls, columns: Sequence[Column], fields: Fields) -> Categories:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain, count
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Tally(NamedTuple):
         keys = items.astype(np.int64) << bits
         keys |= rows
         keys.sort()
-        starts, counts = runs_of_equals(keys)
+        starts, counts = stretches(keys)
         keys = keys[starts]
         return cls(keys >> bits, (keys & (2**bits - 1)).astype(np.int32), counts.astype(np.float32))
 
@@ -45,8 +45,8 @@ class Tally(NamedTuple):
         return np.asarray(np.sqrt(self.counts) * weights[self.items])
 
 
-def runs_of_equals(ordered: Array) -> tuple[Array, Array]:
-    """Where each run starts, and its length."""
+def stretches(ordered: Array) -> tuple[Array, Array]:
+    """Of equal entries: where each starts, and its length."""
     starts = np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
     return starts, np.diff(starts, append=len(ordered))
 
@@ -55,30 +55,29 @@ def sparse_matrix(entries: Sequence[tuple[Array, Array, Array]], shape: tuple[in
     """From groups of rows, columns and values."""
     from scipy.sparse import csr_array
 
-    kinds = (np.int32, np.int32, np.float32)
-    rows, columns, values = (np.concatenate(own, dtype=kind) for own, kind in zip(zip(*entries), kinds))  # noqa: B905
+    by_field, kinds = zip(*entries, strict=True), (np.int32, np.int32, np.float32)
+    rows, columns, values = (np.concatenate(own, dtype=kind) for own, kind in zip(by_field, kinds, strict=True))
     return csr_array((values, (rows, columns)), shape=shape)
 
 
 class _Numbering(defaultdict[str, int]):
-    """Gives each new text the next number."""
+    """Gives each new text the next number. `EDGE` has 0."""
 
     def __init__(self) -> None:
         super().__init__(count().__next__)
-        self[EDGE]
+        self.__missing__(EDGE)
 
-    def flat(self, lists: Iterable[list[str]]) -> tuple[Array, Array]:
-        """The numbers of all the lists' texts, end to end, and the length of each list."""
-        lists = list(lists)
+    def _flat(self, lists: list[list[str]]) -> tuple[Array, Array]:
         lengths = np.fromiter(map(len, lists), np.int64, len(lists))
         return np.fromiter(map(self.__getitem__, chain.from_iterable(lists)), np.int32, lengths.sum()), lengths
 
     def of_each(
         self, split: Callable[[str, Style], list[str]], texts: Sequence[str], style: Style
     ) -> tuple[Array, Array]:
+        """The numbers of what each text splits into, end to end, and how many each has."""
         blocks = row_blocks(len(texts), 1, cells=_TEXTS_AT_ONCE)
         numbers, lengths = zip(
-            *(self.flat([split(text, style) for text in texts[rows]]) for rows in blocks), strict=True
+            *(self._flat([split(text, style) for text in texts[rows]]) for rows in blocks), strict=True
         )
         return np.concatenate(numbers), np.concatenate(lengths)
 

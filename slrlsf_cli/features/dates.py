@@ -83,4 +83,9 @@ class Dates:
                 f"{source}: cannot tell days from months in {quoted(column.name)}, as in {quoted(text)}, and training "
                 "did not show it; write dates like 2024-03-31"
             )
+        if not found and order and any(readings(text, "")):
+            raise InputError(
+                f"{source}: {quoted(column.name)} holds {quoted(text)}, but its dates were in the order {order} in "
+                "training; write them so, or like 2024-03-31"
+            )
         return list(found.pop()) if found else []

@@ -42,7 +42,7 @@ class Encoded(NamedTuple):
 
 
 def fit_scaler(encoded: Encoded, Y: Array, kind: str, tol: float) -> tuple[Scaler, Array]:
-    """With the value that a blank is to take in each column, which comes out as the column's scaled mean.
+    """With the value that a blank is to take in each column, which for a measurement comes out as its scaled mean.
 
     Constant columns are dropped and the rest sorted by name, so a file's order cannot affect the fit.
     """
@@ -58,7 +58,9 @@ def fit_scaler(encoded: Encoded, Y: Array, kind: str, tol: float) -> tuple[Scale
         no_curves = fit_curves(np.empty((0, 1)))
         return Scaler(kind, columns, 1 / spread[columns], no_curves, 0, cells.n_columns, sparse, False), encoded.means
 
-    words = _words(cells, columns[encoded.may_be_word[columns]], count, kind)
+    known_count = count - encoded.cells.column_sums(np.isnan(encoded.cells.values)) * (encoded.means != 0)
+    words = _words(cells, columns[encoded.may_be_word[columns]], known_count, kind)
+    cells, count = encoded.cells.filled(np.zeros(len(count))), np.maximum(known_count, 1)
     added, of_totals = np.empty(0, int), np.empty((0, 1))
     if len(words):
         labels = _LabelSample.of(Y)
@@ -75,6 +77,8 @@ def fit_scaler(encoded: Encoded, Y: Array, kind: str, tol: float) -> tuple[Scale
     size = 1 / np.sqrt(max(total_variance, _AMONG_WORDS if len(words) else 1e-3))
     weights = np.concatenate([_word_weights(cells.take_columns(words), count[words]), _FLAG * size / high[flags]])
     fills = encoded.means.copy()
+    # The square root would make any small fill a good part of a word.
+    fills[words] = 0
     fills[measured] = curves.inverse(np.zeros(len(curves.knots)))[: len(measured)]
     scaler = Scaler(
         "text" if len(words) else "rank",

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..numerics.parts import Factored
-from .counting import Corpus, runs_of_equals
+from .counting import Corpus, stretches
 from .tokens import style_of
 from .words import Spelled, Words
 
@@ -91,6 +91,6 @@ def _pairs(corpus: Corpus, words: Array) -> tuple[Array, Array]:
     places = np.full(len(corpus.words), -1)
     places[words], places[0] = np.arange(len(words)), len(words)
     pairs = corpus.pairs(places, len(words) + 1).items
-    starts, n_rows = runs_of_equals(pairs)
+    starts, n_rows = stretches(pairs)
     kept = _commonest(n_rows, int(np.clip(corpus.n_rows // 4, _FEW_PAIRS, _MOST_PAIRS)))
     return pairs[starts[kept]], weight * _rarity(n_rows[kept], corpus.n_rows)

@@ -77,7 +77,7 @@ def _recover(task: Task, tuning: Tuning) -> Array:
     if blend := tuning.blend:
         # The other parts were fitted to recovered labels, and would only repeat those of their own rows.
         assert blend.others is not None
-        scores, bends = blend.weights[0] * scores + blend.others, blend.bends
+        scores, bends = task.floats(blend.weights[0]) * scores + blend.others, blend.bends
     return recover_entries(task, bent(scores, bends), tuning.best_held_out, bends)
 
 

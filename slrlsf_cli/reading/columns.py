@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..data.dates import mostly_dates
+from ..data.dates import compact_dates, mostly_dates
 from ..data.identifiers import is_identifier, named_like_an_id
 from ..data.prose import is_text
 from ..data.schema import Kind, NumberFormat
@@ -50,7 +50,9 @@ def guess_columns(
         elif name in kinds or entries.categorical:
             columns[name] = category_column(name, entries, sheet.missing)
         elif not (misfits := (cells := NumberCells(entries, sheet.missing)).misfits()).size:
-            if _only_look_like_numbers(entries):
+            if _are_compact_dates(entries, cells):
+                columns[name] = text_column(name, entries)
+            elif _only_look_like_numbers(entries):
                 columns[name] = _category_or_text(sheet, name, cells, name in kept)
             else:
                 numbers[name] = cells
@@ -98,6 +100,11 @@ def _mostly_words(entries: Entries) -> bool:
     if texts and all(text_number(text) is not None for text in texts):
         return False
     return not texts or 2 * NumberCells(Entries.from_values(texts)).like_numbers().sum() < len(texts)
+
+
+def _are_compact_dates(entries: Entries, cells: NumberCells) -> bool:
+    first = entries.take(np.flatnonzero(cells.filled())[:1]).texts()
+    return [len(text) for text in first] == [8] and compact_dates(entries.take(cells.filled()).texts())
 
 
 def _only_look_like_numbers(entries: Entries) -> bool:

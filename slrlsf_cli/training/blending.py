@@ -67,15 +67,17 @@ def with_blend(task: Task, tuning: Tuning) -> Tuning:
 
     for done, _ in enumerate(task.design.workers.map(fit_fold, range(fold_of.max() + 1)), 1):
         task.monitor.progress("Blending", done, fold_of.max() + 1)
-    weights = stacked(terms, evidence, range(1, 1 + len(_PARTS)), task.settings.seed)
+    # The rows of a group are worth fewer than their number, and more than one.
+    trust = (task.n_groups / len(task.Y)) ** 0.75
+    weights = stacked(terms, evidence, range(1, 1 + len(_PARTS)), trust, task.settings.seed)
     if not weights[1 : 1 + len(_PARTS)].any():
         return tuning
-    terms *= weights[:-1, None, None].astype(np.float32)
-    others = terms[1:].sum(axis=0) + np.float32(weights[-1])
+    terms *= weights[:-1, None].astype(np.float32)
+    others = terms[1:].sum(axis=0) + weights[-1].astype(np.float32)
     scores = terms[0] + others
     bends = () if task.ticks else fit_bends(scores, task.Y > 0, task.Y != 0)
     held_out = HeldOut(np.arange(len(scores)), bent(scores, bends))
-    return replace(tuning, blend=Blend(tuple(weights.tolist()), _shares(terms[:-1]), bends, held_out, others))
+    return replace(tuning, blend=Blend(weights, _shares(terms[:-1]), bends, held_out, others))
 
 
 def _base_logits(rates: Array) -> Array:
@@ -96,5 +98,5 @@ def blended(
     """The linear model at its weight, and the other parts fitted to all rows."""
     linear, *of_parts, of_base, constant = blend.weights
     parts: Sequence[RidgeScorer | TreeScorer] = _fitted_parts(task, (task.floats(R) + 1) / 2, W)
-    kept = [replace(own, weights=weight * own.weights) for own, weight in zip(parts, of_parts, strict=True) if weight]
-    return linear * W, linear * b + of_base * _base_logits(parts[0].base_rates) + constant, kept
+    kept = [replace(own, weights=weights) for own, weights in zip(parts, of_parts, strict=True) if weights.any()]
+    return task.floats(linear) * W, linear * b + of_base * _base_logits(parts[0].base_rates) + constant, kept

@@ -21,13 +21,8 @@ from .selection import Selection
 
 def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) -> Model:
     """R has soft labels in the task's order of labels. Without it the method makes its own."""
-    task, tuning, method, data, outward = (
-        selection.task,
-        selection.tuning,
-        prepared.method,
-        prepared.data,
-        prepared.order.outward,
-    )
+    task, tuning = selection.task, selection.tuning
+    method, data, outward = prepared.method, prepared.data, prepared.order.outward
     if R is None and method.recover and method.fits_soft_labels:
         R = method.recover(task, tuning)
     fit, held_out = _fit(prepared, selection, R)
@@ -61,14 +56,13 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
         prepared.blanks.words,
         tuning.blend.shares if tuning.blend else None,
     )
+    at_least_one = calibration.at_least_one if calibration else 0.0
     return Model(
         labels=data.labels,
         schema=prepared.schema,
         featuriser=selection.featuriser,
         scorers=(*_scorers(selection, weights, b), *(own.relabelled(outward) for own in others)),
-        link=LogisticLink(calibration.at_least_one if calibration else 0.0, fit.bends)
-        if method.probabilistic
-        else Link(),
+        link=LogisticLink(at_least_one, fit.bends) if method.probabilistic else Link(),
         threshold=outward(_thresholds(task, fit, held_out, method.probabilistic)),
         C=None if fit.C is None else outward(outward(fit.C).T).T,
         settings=task.settings,

@@ -51,7 +51,7 @@ def select(prepared: Prepared, need: Need = Need.PENALTIES) -> Selection:
         ("embeddings", not best.tuning.embedding_weight),
     ):
         if unused:
-            prepared.task.monitor.note(f"{source}: validation found no gain from {what}; they are left out")
+            prepared.task.monitor.note(f"{source}: validation found no gain from {what}; the model does without")
     return best
 
 

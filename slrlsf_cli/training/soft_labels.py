@@ -44,7 +44,7 @@ class SoftLabels:
         if tuning and tuning.held_out:
             arrays |= {"held_out_rows": tuning.held_out.rows, "held_out_scores": tuning.held_out.scores}
         if tuning and tuning.blend:
-            arrays["blend_scores"] = tuning.blend.held_out.scores
+            arrays |= {"blend_weights": tuning.blend.weights, "blend_scores": tuning.blend.held_out.scores}
         return {
             "settings": self.settings and asdict(self.settings),
             "origin": self.origin,
@@ -87,14 +87,14 @@ def _load_blend(facts: Facts, fields: Fields, n_rows: int) -> Blend | None:
     """ARFF holds no arrays but the soft labels, and a tuning from there is done again."""
     if "blend_scores" not in fields:
         return None
-    weights = tuple(np.array(facts["weights"], float).reshape(5).tolist())
+    weights = fields("blend_weights", 5, "labels")
     held_out = HeldOut(np.arange(n_rows), fields("blend_scores", "rows", "labels"))
     return Blend(weights, dict(facts["shares"]), checked_bends(facts["bends"]), held_out)
 
 
 def _tuning_facts(tuning: Tuning) -> Facts:
     names = ("penalties", "tuned", "kernel", "embedding_weight", "bends", "current")
-    blend = tuning.blend and {name: getattr(tuning.blend, name) for name in ("weights", "shares", "bends")}
+    blend = tuning.blend and {name: getattr(tuning.blend, name) for name in ("shares", "bends")}
     return {name: getattr(tuning, name) for name in names} | {"blend": blend}
 
 

@@ -126,8 +126,8 @@ class HeldOut(NamedTuple):
 class Blend(NamedTuple):
     """What validation found at high effort."""
 
-    weights: tuple[float, ...]
-    """Of the logits of the linear model, the kernel model, the trees and the base rates, and then a constant."""
+    weights: Array
+    """By label: of the logits of the linear model, the kernel model, the trees and the base rates, and a constant."""
     shares: Mapping[str, float]
     bends: Bends
     held_out: HeldOut

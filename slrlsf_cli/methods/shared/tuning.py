@@ -25,7 +25,7 @@ _WEIGHT_RATIO = 1.4
 _MOST_STEPS = 8
 _GAIN = 5e-4
 """The least share by which the error must fall to justify a step."""
-_NEAR_TIE = 2e-3
+_NEAR_TIE = 1e-3
 """The most share by which the error may rise for a sparser model."""
 _DENSE = 0.6
 """With this share of the weights in use, a lighter L1 penalty has nothing left to give."""
