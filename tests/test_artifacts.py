@@ -52,11 +52,13 @@ def test_released_soft_labels_still_train(folder, name):
     assert np.abs(now - then).mean() < 0.08
 
 
-def test_a_released_model_of_text_dates_and_trees_predicts_as_it_did():
-    model, then = (slr.load(DATA / "format-3" / f"model-mixed{end}.npz") for end in ("", "-predictions"))
+@pytest.mark.parametrize(("name", "part"), [("mixed", "ridge"), ("trees", "trees")])
+def test_released_models_of_text_dates_and_high_effort_predict_as_they_did(name, part):
+    model, then = (slr.load(DATA / "format-3" / f"model-{name}{end}.npz") for end in ("", "-predictions"))
     now = slr.predict(model, slr.read(DATA / "format-3" / "mixed.csv", like=model))
-    assert len(model.scorers) > 1
-    assert (now.scores == pytest.approx(then.scores, abs=1e-5), now.origin) == (True, then.origin)
+    assert part in [scorer.kind for scorer in model.scorers]
+    assert now.scores == pytest.approx(then.scores, abs=1e-5)
+    assert now.origin == then.origin
 
 
 def test_text_and_dates_stay_out_of_a_model_of_format_2():
