@@ -108,3 +108,13 @@ def test_only_the_top_scores_are_written(trained, model, tracks_test):
         assert_allclose(found["top_scores"], np.take_along_axis(whole, best, axis=1))
     assert [row["top_label_2"] for row in rows_of("p.csv")] == [model.labels[j] for j in best[:, 1]]
     assert "goes with --top-k" in refused("predict", "model.npz", "test.arff", "--only-top", "-o", "p.csv")
+
+
+def test_many_rows_take_few_more_iterations():
+    """The penalty then balances next to nothing, and must not set the accuracy."""
+    rng, iterations = np.random.default_rng(0), []
+    for n_rows in (3000, 150_000):
+        X = sparse.random_array((n_rows, 60), density=0.1, format="csr", rng=rng).ceil()
+        Y = X[:, :6].toarray() * 2 + X.sum(axis=1)[:, None] / 2 + rng.logistic(size=(n_rows, 6)) > 4
+        iterations.append(slr.train(slr.Dataset.from_arrays(X, Y), lambda1=0.05, lambda3=0.01).summary.iterations)
+    assert iterations[1] < 4 * iterations[0]

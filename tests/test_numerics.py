@@ -154,3 +154,11 @@ def test_nystrom_features_reproduce_the_kernel():
     assert_allclose(
         products / products[0, 0], np.exp(-np.square(kernel.stretch * (X[:, None] - X)).sum(axis=2)), atol=1e-3
     )
+
+
+def test_a_first_step_that_is_far_too_long_is_taken_back_whether_or_not_it_is_traced():
+    objective = Objective(smooth_terms(1)["logistic"], ElasticNet(0.01, 0.01))
+    start = Solution(np.zeros((9, 3)), np.full(3, 0.05))
+    traced, plain = (solve(objective, start, Stopping(1e-6, 500, 1.0, traced=own)) for own in (True, False))
+    assert plain.converged
+    assert np.array_equal(traced.theta, plain.theta)

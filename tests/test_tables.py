@@ -9,6 +9,7 @@ from helpers import Notes
 from numpy.testing import assert_allclose
 
 import slrlsf_cli as slr
+from slrlsf_cli.data.cycles import usable_cycles
 from slrlsf_cli.features.curves import fit_curves
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -158,6 +159,11 @@ def test_nor_is_it_as_a_number_or_a_month(rng, form):
     frame = noise(rng, 1500).assign(when=when.dt.strftime(form), y=1 * (when > when.median()))
     assert held_out(frame, "macro_auc") < 0.6
     assert slr.train(read(frame)).schema.by_name["when"].values[1:] == ("weekday",) * ("d" in form)
+
+
+def test_a_long_regular_series_keeps_its_hour():
+    texts = pd.date_range("2020-01-01", periods=47_000, freq="h").strftime("%Y-%m-%d %H:%M").tolist()
+    assert usable_cycles(texts, None) == ("", "hour", "weekday", "month")
 
 
 def test_dates_in_the_other_order_are_refused(rng):

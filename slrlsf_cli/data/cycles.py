@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from random import Random
 from typing import NamedTuple
 
 from .dates import as_typed, likely_orders
@@ -14,12 +15,14 @@ class Cycle(NamedTuple):
 
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_MONTHS = ("January", "February", "March", "April", "May", "June")
-_MONTHS_OF_YEAR = (*_MONTHS, "July", "August", "September", "October", "November", "December")
+_MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
 CYCLES = {
     "hour": Cycle(timedelta(days=1), [f"{hour:02}h" for hour in range(24)], lambda moment: moment.hour),
     "weekday": Cycle(timedelta(days=7), _WEEKDAYS, datetime.weekday),
-    "month": Cycle(timedelta(days=365), _MONTHS_OF_YEAR, lambda moment: moment.month - 1),
+    "month": Cycle(timedelta(days=365), _MONTHS, lambda moment: moment.month - 1),
 }
 _TURNS = 1.9
 """Training must span about two turns of a cycle, or its parts would only spell out the running date."""
@@ -30,7 +33,8 @@ _OUTLYING = 0.02
 
 def usable_cycles(texts: Sequence[str], declared_format: str | None) -> tuple[str, ...]:
     """How a column orders day, month and year, and then its cycles. Nothing if it has none."""
-    sample = [text for text in texts[:: 1 + len(texts) // _SAMPLE] if text]
+    # Every so many rows of a regular series might all have one hour.
+    sample = [text for text in Random(0).sample(texts, min(len(texts), _SAMPLE)) if text]
     orders = likely_orders(sample, declared_format)
     # Dates like 2024-03-31 read alike in every order, and say nothing of how a later file might be written.
     order = orders[0] if len(orders) == 1 else ""

@@ -15,9 +15,9 @@ from ..data.cycles import CYCLES
 from ..data.dates import ORDERS, readings
 from ..data.schema import Column
 from ..data.table import Table
-from ..errors import InputError, quoted
+from ..errors import InputError, listed, quoted
 from ..monitor import Monitor
-from ..records import Arrays, Fields, part_named
+from ..records import Arrays, Fields, UnknownPart
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,8 @@ class Dates:
     @classmethod
     def load(cls, columns: Sequence[Column], fields: Fields) -> Dates:
         for _, _, (order, *cycles) in columns:
-            part_named(dict.fromkeys(("", *ORDERS)), order), [part_named(CYCLES, name) for name in cycles]
+            if unknown := ({order} - {"", *ORDERS}) | (set(cycles) - CYCLES.keys()):
+                raise UnknownPart(listed(unknown))
         return cls(columns)
 
     def save(self, arrays: Arrays) -> None:

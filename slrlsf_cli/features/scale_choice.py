@@ -25,8 +25,8 @@ _AMONG_WORDS = 18
 """So many measurements weigh as much as a row of words."""
 _AMOUNT_EVIDENCE, _AMOUNT_GAIN = 50, 1.5
 """The χ² with some label that makes a column an amount, and by what factor it must pass the column's χ² as a word."""
-_TOTAL_EVIDENCE = 10
-"""The mean χ² over the labels that keeps a total of the words. Chance gives 1."""
+_TOTAL_EVIDENCE, _TOTAL_EVIDENCE_OF_ONE = 10, 100
+"""The mean χ² over the labels that keeps a total of the words, or that of one label. Chance gives 1."""
 _TESTED_LABELS, _TESTED_ROWS = 128, 20_000
 _SINGLE_PRECISION_TOL = 1e-3
 
@@ -59,7 +59,7 @@ def fit_scaler(encoded: Encoded, Y: Array, kind: str, tol: float) -> tuple[Scale
         return Scaler(kind, columns, 1 / spread[columns], no_curves, 0, cells.n_columns, sparse, False), encoded.means
 
     known_count = count - encoded.cells.column_sums(np.isnan(encoded.cells.values)) * (encoded.means != 0)
-    words = _words(cells, columns[encoded.may_be_word[columns]], known_count, kind)
+    words = _words(columns[encoded.may_be_word[columns]], known_count / cells.n_rows, kind)
     cells, count = encoded.cells.filled(np.zeros(len(count))), np.maximum(known_count, 1)
     added, of_totals = np.empty(0, int), np.empty((0, 1))
     if len(words):
@@ -93,10 +93,9 @@ def fit_scaler(encoded: Encoded, Y: Array, kind: str, tol: float) -> tuple[Scale
     return scaler, fills
 
 
-def _words(cells: Cells, candidates: Array, count: Array, kind: str) -> Array:
-    shares = count[candidates] / cells.n_rows
-    words = candidates[shares <= _MEASUREMENT_DENSITY]
-    is_bag = len(words) >= _FEWEST_WORDS and shares[shares <= _MEASUREMENT_DENSITY].mean() < _SPARSE
+def _words(candidates: Array, shares: Array, kind: str) -> Array:
+    words = candidates[shares[candidates] <= _MEASUREMENT_DENSITY]
+    is_bag = len(words) >= _FEWEST_WORDS and shares[words].mean() < _SPARSE
     return words if kind == "text" or (kind == "auto" and is_bag) else words[:0]
 
 
@@ -136,7 +135,8 @@ def _telling_totals(words: Cells, labels: _LabelSample) -> tuple[Array, Array]:
     own = totals(words)
     sizes = np.log1p(own[:, labels.rows] / (own.mean(axis=1, keepdims=True) + 1e-300)).T
     evidence = labels.evidence(sizes - sizes.mean(axis=0))
-    telling = (evidence.mean(axis=1) > _TOTAL_EVIDENCE) & (np.ptp(own, axis=1) > 0)
+    telling = (evidence.mean(axis=1) > _TOTAL_EVIDENCE) | (evidence.max(axis=1) > _TOTAL_EVIDENCE_OF_ONE)
+    telling &= np.ptp(own, axis=1) > 0
     # Where every count is 1, the second total only repeats the first.
     telling[1] &= not np.array_equal(own[0], own[1])
     return np.flatnonzero(telling), own[telling]

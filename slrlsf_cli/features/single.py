@@ -24,7 +24,7 @@ class RowFeaturiser:
     """Plain numbers, known categories and texts take a short way. Any other value is read as a cell of a sheet is."""
 
     def __init__(self, schema: Schema, featuriser: Featuriser, sparse: bool) -> None:
-        self._schema, self._featuriser, self._sparse = schema, featuriser, sparse
+        self._schema, self._featuriser = schema, featuriser
         self._columns = {column.name: column for column in schema.features}
         self._folded = by_folded(self._columns)
         self._categories = {name: set(values) for name, kind, values in schema.features if kind == "category"}

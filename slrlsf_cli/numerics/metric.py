@@ -14,7 +14,7 @@ _POWER_STEPS = 3
 _SMALL_UNITS = 10
 """Features whose squares differ by less than this are in the same units."""
 _PROBES = 3
-"""Curvatures at which the top eigenvalue is estimated. It changes slowly between them."""
+"""Curvatures at which the noise and the top eigenvalue are estimated. They change slowly between them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +47,19 @@ class Metric:
     def take(self, labels: Array) -> Metric:
         return replace(self, curvature=self.curvature[labels])
 
+    def noise(self) -> Array:
+        """The size, in this metric, that chance alone gives each label's gradient."""
+        variances = self.design.n_rows * self.design.variances[:, None] * self._probes.curvature
+        at_probes = np.sqrt((variances / self._probes.diagonal[1:]).sum(axis=0))
+        return np.asarray(np.interp(self.curvature, self._probes.curvature, at_probes))
+
+    @cached_property
+    def _probes(self) -> Metric:
+        return replace(self, curvature=np.geomspace(self.curvature.min(), self.curvature.max(), _PROBES))
+
     def top_eigenvalues(self) -> Array:
         """Of each label's Hessian in this metric, by power iteration: the inverse of a safe first step."""
-        probes = np.geomspace(self.curvature.min(), self.curvature.max(), _PROBES)
-        root = np.sqrt(replace(self, curvature=probes).diagonal)
+        probes, root = self._probes.curvature, np.sqrt(self._probes.diagonal)
         vectors = np.ones_like(root) + np.cos(np.arange(len(root), dtype=root.dtype))[:, None]
         for _ in range(_POWER_STEPS):
             vectors /= np.linalg.norm(vectors, axis=0)

@@ -24,6 +24,7 @@ _FIRST_MOMENTUM = 3.0
 """As after three steps. The textbook's 1 spends those steps on gathering speed."""
 _WORTH_NARROWING = 0.75
 """Of the active columns, the share still unsolved."""
+_LOWEST_AIM = 1 / 8
 _EAGER_STEPS = 25
 """After this many iterations the step grows ever more slowly, so that the method tends to one with a fixed step."""
 
@@ -69,7 +70,7 @@ class Stopping:
 
     tol: float
     max_iter: int
-    least_scale: float
+    least_scale: Array | float
     """Stands for the size of a smaller gradient, such as one without a penalty to balance."""
     certify: bool = True
     """Check the residual at the result itself, and note its value. Otherwise trust the estimate from the last step."""
@@ -78,6 +79,11 @@ class Stopping:
 
     def scale(self, gradient: Array, metric: Array) -> Array:
         return np.maximum(size(gradient, metric), self.least_scale)
+
+    def take(self, columns: Array) -> Stopping:
+        return (
+            replace(self, least_scale=self.least_scale[columns]) if isinstance(self.least_scale, np.ndarray) else self
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +112,7 @@ def solve(
     """
     theta, curvature = start.theta.copy(), start.curvature.astype(start.theta.dtype)
     history: list[tuple[int, float]] = []
-    iterations, traced = 0, stopping.certify and stopping.traced
+    iterations, aim, traced = 0, stopping.tol, stopping.certify and stopping.traced
 
     def step_done(current_theta: Callable[[], Array]) -> None:
         nonlocal iterations
@@ -126,8 +132,8 @@ def solve(
         if finished:
             converged = bool((residual <= stopping.tol).all())
             return Solution(theta, curvature, iterations, converged, float(residual.max()), history)
-        # A further round aims lower, so that it does not end on the very edge again.
-        aim = stopping.tol / 2 if iterations else stopping.tol
+        # Each further round aims lower, so that it does not end on the very edge again.
+        aim = max(aim / 2, stopping.tol * _LOWEST_AIM) if iterations else stopping.tol
         descent = _Descent(current, Solution(theta, curvature), gradient, unsolved, replace(stopping, tol=aim))
         solved = _descend(descent, stopping.max_iter - iterations, step_done)
         if not stopping.certify and not callable(objective):
@@ -160,7 +166,8 @@ class _Descent:
         self._theta, self._curvature = start.theta, start.curvature
         self._smooth, self._penalty, self._coupling = objective.smooth, objective.penalty, objective.coupling
         self._bound = self._coupling.bound() if self._coupling else 0
-        self._W, self._Z, self._gradient = start.theta, start.theta, gradient
+        # `stored` writes to `theta`, which must not move Z away from where its gradient was taken.
+        self._W, self._Z, self._gradient = start.theta, start.theta.copy(), gradient
         self._active: Array = np.arange(start.theta.shape[1])
         self._L, self._least_L = start.curvature.copy(), 1e-6 * start.curvature
         self._momentum = np.full_like(start.curvature, _FIRST_MOMENTUM)
@@ -182,7 +189,7 @@ class _Descent:
             self._coupling = self._coupling.take(keep, self._W[1:])
             self._bound = self._coupling.bound()
         self._W, self._Z, self._gradient = (matrix.take(keep, axis=1) for matrix in (self._W, self._Z, self._gradient))
-        self._active, self.unsolved = self._active[keep], self.unsolved[keep]
+        self._active, self.unsolved, self._stopping = self._active[keep], self.unsolved[keep], self._stopping.take(keep)
         self._L, self._least_L, self._momentum = self._L[keep], self._least_L[keep], self._momentum[keep]
 
     def step(self) -> tuple[Array, Array]:

@@ -15,6 +15,8 @@ from .task import Task
 
 _LEAST_SCALE = 0.5
 """Of a label's residuals: about the gradient that one row gives."""
+_NOISE_SHARE = 0.25
+"""Nor is the scale less than this share of the gradient's noise. With very many rows, the penalty balances far less."""
 
 
 class Problem:
@@ -24,7 +26,8 @@ class Problem:
         metric = Metric(task.design, curvature, task.unit)
         self.smooth = data_fit(task.design, loss, metric)
         self._curvature = metric.top_eigenvalues()
-        self._stopping = Stopping(task.accuracy.tol, task.accuracy.max_iter, _LEAST_SCALE, task.accuracy.certify)
+        least_scale = np.maximum(_NOISE_SHARE * metric.noise(), _LEAST_SCALE)
+        self._stopping = Stopping(task.accuracy.tol, task.accuracy.max_iter, least_scale, task.accuracy.certify)
 
     def elastic_net(self, l1: Array | float, ridge: Array | float) -> ElasticNet:
         if n_unnamed := self.task.n_unnamed:
@@ -51,7 +54,8 @@ class Problem:
 
         def solve_block(labels: Array) -> Solution:
             labels = np.sort(labels)
-            solution = solve(objective.take(labels), self._first(start, labels), replace(self._stopping, traced=False))
+            stopping = replace(self._stopping.take(labels), traced=False)
+            solution = solve(objective.take(labels), self._first(start, labels), stopping)
             theta[:, labels], curvature[labels] = solution.theta, solution.curvature
             return replace(solution, theta=theta)
 
