@@ -60,7 +60,9 @@ def test_squared_forms_of_eq_10(method, lambda2):
 
 
 @pytest.mark.parametrize("lambda2", [0, 0.05])
-def test_logistic_form_of_eq_10(lambda2):
+def test_logistic_form_of_eq_10(lambda2, monkeypatch):
+    # The conditions are those of the fit, so the calibrating curve, which is learnt after it, is left out.
+    monkeypatch.setattr("slrlsf_cli.numerics.bends._LEAST_GAIN", np.inf)
     penalties = {"lambda1": 1.0, "lambda2": lambda2, "lambda3": 1.0}
     model, R = fit("slr-lsf-plus", **penalties), slr.recover(DATA, **penalties, **EXACT).R
     errors = (expit(X @ model.W + model.b) - (R + 1) / 2) * np.where(np.isnan(Y), 0.5, 1)

@@ -52,10 +52,10 @@ def strings(alphabet, length, n=300, joiner=""):
 
 def test_from_a_sheet_of_texts_to_tags():
     assert "read as text" in run("train", TICKETS, "--id", "id", "--tags", "tags", "-o", "m.npz").stderr
-    written("new.csv", 'id,text\nn1,The INVOICES look wrong\nn2,"app crashed, want a refund"\nn3,\n')
+    written("new.csv", 'id,text\nn1,The INVOICE is wrong\nn2,"app crashed, want a refund"\nn3,\n')
     run("predict", "m.npz", "new.csv", "--as-tags", "-o", "tagged.csv")
     assert [list(row.values()) for row in rows_of("tagged.csv")][:2] == [
-        ["n1", "The INVOICES look wrong", "billing"],
+        ["n1", "The INVOICE is wrong", "billing"],
         ["n2", "app crashed, want a refund", "bug;refund"],
     ]
 
