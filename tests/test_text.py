@@ -60,6 +60,13 @@ def test_from_a_sheet_of_texts_to_tags():
     ]
 
 
+def test_runs_of_characters_carry_a_tag_to_an_unseen_form_of_a_word(tickets):
+    model = slr.train(tickets, lambda3=0)
+    written("new.csv", "id,text\nn1,The INVOICES look wrong\nn2,invoiced\nn3,refunds\n")
+    billing = slr.predict(model, slr.read("new.csv", like=model)).scores[:, list(model.labels).index("billing")]
+    assert (billing > 0.5).tolist() == [True, True, False]
+
+
 def test_a_row_of_many_tags_is_not_taken_for_the_header(tagger):
     written("new.csv", "id,text,tags\nn1,help me,bug;billing;refund;login;cancel\nn2,again,bug\n")
     assert slr.read("new.csv", like=tagger).n_rows == 2
