@@ -109,3 +109,14 @@ def test_light_commands_import_nothing_heavy(here):
     """
     done = subprocess.run([sys.executable, "-c", textwrap.dedent(script)], capture_output=True, text=True, check=True)
     assert done.stdout.endswith("loaded:\n")
+
+
+def test_the_repository_holds_no_stray_or_large_file():
+    if not (ROOT / ".git").exists():
+        pytest.skip("not a checkout")
+    tracked = subprocess.run(["git", "ls-files", "-z"], cwd=ROOT, capture_output=True, text=True).stdout.split("\0")[
+        :-1
+    ]
+    at_top = {name for name in tracked if "/" not in name and not name.startswith(".")}
+    assert at_top <= {"CHANGELOG.md", "Makefile", "README.md", "pyproject.toml"}
+    assert [name for name in tracked if (ROOT / name).exists() and (ROOT / name).stat().st_size > 2**20] == []
