@@ -14,6 +14,7 @@ from pathlib import Path
 import accuracy
 import fits
 import review
+import rivals
 import scale
 import speed
 import tables
@@ -25,6 +26,8 @@ SECTIONS = {
     for section in (
         accuracy.accuracy,
         accuracy.suspects,
+        rivals.originals,
+        rivals.published,
         review.habits,
         review.precision,
         review.suggestions,

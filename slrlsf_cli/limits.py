@@ -11,6 +11,12 @@ ALWAYS_UNPACKED = 2**26
 XML_BYTES = 2**26
 CELLS = 2**31
 """Entries in a matrix that is held densely: labels, scores or weights."""
+CORRELATED_LABELS = 23_170
+"""Four matrices of labels by labels then have `CELLS` entries."""
+SQUARE = 10_000
+"""Rows or features for a rival that holds a few square matrices of them, each of 800 MB."""
+ALL_PAIRS = 50_000
+"""Rows for a rival that measures every pair of them, a block at a time."""
 WORKBOOK_CELLS = 2**27
 """Of the rectangle around a sheet's cells, which is held whole."""
 ARTIFACT_BYTES = 2**35

@@ -56,14 +56,15 @@ def check(options: Any) -> None:
         elif declaration.choices:
             require_choice(f"`{own.name}`", value, declaration.choices)
         elif declaration.within:
-            setattr(options, own.name, _number(own.name, value, *declaration.within))
+            setattr(options, own.name, checked_number(f"`{own.name}`", value, *declaration.within))
 
 
-def _number(name: str, value: Any, low: float, high: float) -> float:
+def checked_number(what: str, value: Any, low: float, high: float) -> float:
+    """It must be whole if the bounds are."""
     whole = isinstance(low, int)
     if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
-        what = "a whole number" if whole else "a number"
-        raise InputError(f"`{name}` must be {what} from {low:g} to {high:g}, not {value}")
+        kind = "a whole number" if whole else "a number"
+        raise InputError(f"{what} must be {kind} from {low:g} to {high:g}, not {value}")
     return operator.index(value) if isinstance(value, Integral) and whole else float(value)
 
 

@@ -6,11 +6,12 @@ from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, Self
 
 from . import limits
+from .errors import InputError, quoted
 from .options import check, option
 
 DEFAULT_METHOD = "slr-lsf-plus"
 PENALTIES = ("lambda1", "lambda2", "lambda3", "lambda4", "ridge")
-_PENALTY = (0.0, 1e12)
+PENALTY_RANGE = (0.0, 1e12)
 _COUNT = (1, 10**9)
 _STATES = ("absent", "unknown")
 
@@ -76,11 +77,21 @@ class ModelOptions(FeatureChoices):
 
     method: str = option(DEFAULT_METHOD, "One of {methods}.", "NAME")
     _: KW_ONLY
-    lambda1: float | None = option(None, "Label correlation, also the ridge. Default: tuned.", "X", within=_PENALTY)
-    lambda2: float | None = option(None, "Smoothness over the neighbour graph.", "X", within=_PENALTY)
-    lambda3: float | None = option(None, "The L1 penalty. Default: tuned.", "X", within=_PENALTY)
-    lambda4: float | None = option(None, "For lsml: the pull between related labels' weights.", "X", within=_PENALTY)
-    ridge: float | None = option(None, "For lsml, llsf and slr-lsf-svm. Default: tuned.", "X", within=_PENALTY)
+    lambda1: float | None = option(
+        None, "Label correlation, also the ridge. Default: tuned.", "X", within=PENALTY_RANGE
+    )
+    lambda2: float | None = option(None, "Smoothness over the neighbour graph.", "X", within=PENALTY_RANGE)
+    lambda3: float | None = option(None, "The L1 penalty. Default: tuned.", "X", within=PENALTY_RANGE)
+    lambda4: float | None = option(
+        None, "For lsml: the pull between related labels' weights.", "X", within=PENALTY_RANGE
+    )
+    ridge: float | None = option(None, "For lsml, llsf and slr-lsf-svm. Default: tuned.", "X", within=PENALTY_RANGE)
+    params: Mapping[str, float] | Sequence[str] = option(
+        (), "A setting of the method, such as C=10 for mnecm.", "NAME=X", flag="--param"
+    )
+    tuning: str = option(
+        "auto", "ranking tunes by average precision; none takes the listed values.", choices=("auto", "ranking", "none")
+    )
     effort: str = option("normal", "high blends in a kernel model and trees.", choices=("normal", "high"))
     scale: str = option(
         "auto",
@@ -108,6 +119,12 @@ class Settings(ModelOptions):
     seed: int = option(0, "Of every random choice.", "N", within=(0, 2**63))
 
     def __post_init__(self) -> None:
+        params = _numbers_by_name(self.params)
+        for name in params.keys() & PENALTIES:
+            if getattr(self, name) not in (None, params[name]):
+                raise InputError(f"`params` and `{name}` give {name} two values; keep one")
+            setattr(self, name, params.pop(name))
+        self.params = tuple(f"{name}={value!r}" for name, value in sorted(params.items()))
         check(self)
         self.embed = None if self.embed is None else os.fspath(self.embed)
 
@@ -122,4 +139,18 @@ class Settings(ModelOptions):
 
     @property
     def given_penalties(self) -> dict[str, float]:
-        return {name: value for name in PENALTIES if (value := getattr(self, name)) is not None}
+        """With the method's other settings."""
+        named = {name: value for name in PENALTIES if (value := getattr(self, name)) is not None}
+        return named | _numbers_by_name(self.params)
+
+
+def _numbers_by_name(params: Mapping[str, float] | Sequence[str] | None) -> dict[str, float]:
+    texts = [params] if isinstance(params, str) else params or ()
+    pairs = texts.items() if isinstance(texts, Mapping) else (text.partition("=")[::2] for text in texts)
+    numbers = {}
+    for name, value in pairs:
+        try:
+            numbers[name.strip()] = float(value)
+        except (TypeError, ValueError):
+            raise InputError(f"`params` takes a name and one number, not {quoted(f'{name}={value}')}") from None
+    return numbers

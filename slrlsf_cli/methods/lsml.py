@@ -16,7 +16,7 @@ from ..numerics.smooth import Quadratic, data_fit
 from ..numerics.solver import Objective, Solution, Stopping, solve
 from .shared.least_squares import presence_loss
 from .shared.problem import Problem
-from .shared.task import Defaults, Fit, Method, Search, Task, Tuning
+from .shared.task import Defaults, Fit, Method, Search, Task, Tuning, by_product_of
 from .shared.tuning import Fitter, tune
 
 _PENALTIES: Defaults = {
@@ -67,19 +67,14 @@ def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
         constant = lambda1 / 2 * ((C - identity) * (gram @ (C - identity))).sum() + lambda2 * C.sum()
         return Objective(fit, problem.elastic_net(lambda3, tuning.penalties["ridge"]), coupling, float(constant))
 
-    return Fit(problem.solve(objective, tuning.start), relations.theta)
-
-
-def _recover(task: Task, tuning: Tuning) -> Array:
-    C = _fit(task, tuning, None).C
-    assert C is not None
-    return presence_loss(task).targets @ task.floats(C)
+    solution = problem.solve(objective, tuning.start)
+    return Fit(solution, relations.theta, completed=Y @ task.floats(relations.theta))
 
 
 METHOD = Method(
     _PENALTIES,
     lambda task, need: tune(task, need, _PENALTIES, _at_identity, presence_loss),
     _fit,
-    _recover,
+    by_product_of(_fit),
     fits_soft_labels=False,
 )

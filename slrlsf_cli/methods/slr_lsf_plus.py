@@ -16,7 +16,7 @@ from .shared.cooccurrence import links_among_ticks, recover_entries
 from .shared.joint import JointProblem
 from .shared.prior import learn_prior
 from .shared.sampled_tuning import tune_on_a_sample
-from .shared.task import Defaults, Fit, HeldOut, Method, Need, Penalties, Search, Task, Tuning
+from .shared.task import Capacity, Defaults, Fit, HeldOut, Method, Need, Penalties, Search, Task, Tuning
 from .shared.tuning import tune
 
 _PENALTIES: Defaults = {"lambda1": Search(0.3), "lambda2": 0.0, "lambda3": Search(0.03, sparsifies=True)}
@@ -142,4 +142,6 @@ def _fitted(task: Task, problem: JointProblem, tuning: Tuning) -> Fit:
     return Fit(problem.weights(tuning.penalties, tuning.start), None)
 
 
-METHOD = Method(_PENALTIES, _tune, _fit, _recover, probabilistic=True, has_prior=True, tol=_TOL)
+METHOD = Method(
+    _PENALTIES, _tune, _fit, _recover, probabilistic=True, has_prior=True, tol=_TOL, capacity=Capacity(labels=np.inf)
+)

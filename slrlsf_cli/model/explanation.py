@@ -31,8 +31,15 @@ def explain(model: Model, *, top: int = 10, labels: Sequence[str] | str | None =
         }
         for j, own in zip(chosen, weights.T, strict=True)
     }
-    share = model.summary.blend["linear"] if model.summary.blend else None if model.kernel else 1.0
-    return {"labels": features, "relations": _relations(model, chosen, top), "share_explained": share}
+    return {"labels": features, "relations": _relations(model, chosen, top), "share_explained": _linear_share(model)}
+
+
+def _linear_share(model: Model) -> float | None:
+    if model.summary.blend:
+        return model.summary.blend["linear"]
+    if len(model.scorers) == 1:
+        return 1.0
+    return None if model.W.any() else 0.0
 
 
 def explain_row(

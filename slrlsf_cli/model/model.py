@@ -16,10 +16,13 @@ from ..features.kernel import Kernel
 from ..records import Arrays, Facts, Fields, known_facts, part_named
 from ..settings import Settings
 from .blended import RidgeScorer, TreeScorer
+from .instances import GaussianScorer, NeighbourScorer
 from .links import Link, LogisticLink
 from .scorers import KernelScorer, LinearScorer, Scorer, Scoring
 
-SCORERS: dict[str, type[Scorer]] = {own.kind: own for own in (LinearScorer, KernelScorer, RidgeScorer, TreeScorer)}
+SCORERS: dict[str, type[Scorer]] = {
+    own.kind: own for own in (LinearScorer, KernelScorer, RidgeScorer, TreeScorer, GaussianScorer, NeighbourScorer)
+}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import ClassVar, Protocol, Self, TypeAlias
 import numpy as np
 
 from .. import limits
-from ..arrays import Array
+from ..arrays import Array, Matrix
 from ..data.cells import Cells, SparseCells
 from ..features.featuriser import Featuriser
 from ..features.kernel import Kernel
@@ -31,6 +31,13 @@ class Scorer(Protocol):
     def save(self, arrays: Arrays, featuriser: Featuriser) -> None: ...
 
     def prepared(self, featuriser: Featuriser, dtype: type) -> Scoring: ...
+
+
+class LabelledScorer(Scorer, Protocol):
+    """One that training makes in its own order of labels."""
+
+    def relabelled(self, reordered: Callable[[Array], Array]) -> Self:
+        """With its labels in another order."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,26 +107,38 @@ class KernelScorer:
 
 
 def load_kernel(fields: Fields, featuriser: Featuriser) -> Kernel:
-    projection, width = fields("kernel_weights", "landmarks", "labels"), len(featuriser.used)
-    landmarks = SparseCells.from_unordered(
-        fields.indices("landmark_rows", "entries", len(projection)).astype(np.int64),
-        fields.indices("landmark_columns", "entries", width),
-        fields("landmark_values", "entries").astype(float),
-        (len(projection), width),
-    )
-    stretch, power = fields("kernel_stretch", width), float(fields("kernel_power"))
+    projection = fields("kernel_weights", "landmarks", "labels")
+    stretch, power = fields("kernel_stretch", len(featuriser.used)), float(fields("kernel_power"))
     if not 0 < power <= 1:
         raise ValueError("kernel_power is out of range")
-    return Kernel(landmarks.csr() if featuriser.sparse else landmarks.dense(), stretch, projection, power)
+    return Kernel(load_landmarks(fields, featuriser, len(projection)), stretch, projection, power)
 
 
 def save_kernel(kernel: Kernel, arrays: Arrays) -> None:
-    landmarks = Cells.from_matrix(kernel.landmarks).sparse()
     arrays |= {
         "kernel_weights": kernel.projection,
         "kernel_stretch": kernel.stretch,
         "kernel_power": np.array(kernel.power),
-        "landmark_rows": landmarks.rows().astype(np.int32),
-        "landmark_columns": landmarks.columns,
-        "landmark_values": landmarks.values.astype(kernel.landmarks.dtype),
+    }
+    save_landmarks(kernel.landmarks, arrays)
+
+
+def load_landmarks(fields: Fields, featuriser: Featuriser, count: int) -> Matrix:
+    """The scaled training rows that a scorer measures distances to."""
+    width = len(featuriser.used)
+    landmarks = SparseCells.from_unordered(
+        fields.indices("landmark_rows", "entries", count).astype(np.int64),
+        fields.indices("landmark_columns", "entries", width),
+        fields("landmark_values", "entries").astype(float),
+        (count, width),
+    )
+    return landmarks.csr() if featuriser.sparse else landmarks.dense()
+
+
+def save_landmarks(landmarks: Matrix, arrays: Arrays) -> None:
+    cells = Cells.from_matrix(landmarks).sparse()
+    arrays |= {
+        "landmark_rows": cells.rows().astype(np.int32),
+        "landmark_columns": cells.columns,
+        "landmark_values": cells.values.astype(landmarks.dtype),
     }

@@ -9,6 +9,8 @@ from .parts import joined
 NEIGHBOURS = 10
 _COMMON = 0.03
 """A column that so many rows have is cheaper in a dense product."""
+_ROUNDING = 1e-6
+"""Of the mean squared length. Features may have been scaled in single precision."""
 _SAMPLE_ROWS = 20_000
 _SAMPLE_COST = 2**35
 """Multiplications that the search may take; it is quadratic in the rows sampled."""
@@ -48,6 +50,11 @@ class Distances:
         distances += self._norms
         distances += norms[:, None]
         return np.maximum(distances, 0, out=distances)
+
+    def rounded(self, X: Matrix) -> Array:
+        """Without the digits that depend on the order of the sums, so that equal distances come out equal."""
+        step = _ROUNDING * (float(np.mean(self._norms)) or 1)
+        return np.asarray(np.rint(self(X) / step) * step)
 
 
 def roughness(design: Design, R: Array, seed: int) -> Array:

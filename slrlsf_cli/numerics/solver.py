@@ -76,6 +76,8 @@ class Stopping:
     """Check the residual at the result itself, and note its value. Otherwise trust the estimate from the last step."""
     traced: bool = True
     """Note values on the way as well. Each costs more than an iteration."""
+    every_step: bool = False
+    """Note all of those, and not only after 1, 2, 4, 8, … iterations."""
 
     def scale(self, gradient: Array, metric: Array) -> Array:
         return np.maximum(size(gradient, metric), self.least_scale)
@@ -96,7 +98,7 @@ class Solution:
     residual: float = np.inf
     """The largest optimality residual, on the scale of `tol`."""
     history: list[tuple[int, float]] = field(default_factory=list)
-    """The objective after 0, 1, 2, 4, 8, … iterations if they were traced, and at the end."""
+    """Iterations and the objective there: those that were traced, and the end."""
 
 
 def solve(
@@ -118,7 +120,7 @@ def solve(
         nonlocal iterations
         iterations += 1
         on_step(iterations)
-        if traced and not iterations & (iterations - 1):
+        if traced and (stopping.every_step or not iterations & (iterations - 1)):
             history.append((iterations, current.value(current_theta())))
 
     while True:

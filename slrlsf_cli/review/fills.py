@@ -42,7 +42,8 @@ def fill(data: Dataset, **given: Any) -> Dataset:
     """
     keywords = _FillKeywords(**given)
     data, settings = data.without_fills(keywords.monitor), keywords.settings()
-    by_probability = method_for(settings).probabilistic and settings.threshold == "auto" and not settings.max_features
+    by_probability = method_for(settings).recovers_probabilities
+    by_probability &= settings.threshold == "auto" and not settings.max_features
     given.pop("precision", None)
     if keywords.precision is None:
         present = recover(data, **given).R > 0 if by_probability else predict(train(data, **given), data).predictions

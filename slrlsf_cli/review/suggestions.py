@@ -45,8 +45,8 @@ def suggest(data: Dataset, **given: Any) -> Suggestions:
         raise InputError("say how much to suggest with either `cells` or `rows`")
     if (count := keywords.cells or keywords.rows or 0) < 1:
         raise InputError(f"`cells` and `rows` must be at least 1, not {count}")
-    if not method_for(keywords.settings()).probabilistic:
-        raise InputError("suggestions need probabilities, which only the default `method` gives")
+    if not method_for(keywords.settings()).recovers_probabilities:
+        raise InputError("suggestions need the probabilities of unknown labels, which only the default `method` gives")
     data, rng = data.without_fills(keywords.monitor), np.random.default_rng(keywords.seed)
     if data.Y.all():
         raise InputError(f"{data.source}: has no empty label cell to ask about; softlabel --suspects finds wrong ones")
@@ -80,7 +80,7 @@ def _probabilities(data: Dataset, keywords: Keywords) -> tuple[Array, Ticks | No
         if ticks:
             p = (prepared.order.outward(R).astype(float) + 1) / 2
         else:
-            p = predict(fit_model(prepared, selection, R), data).scores.astype(float)
+            p = predict(fit_model(prepared, selection, R).model, data).scores.astype(float)
     # A label that nobody ticked is rare. One that nobody looked at may be as common as any.
     return np.where(data.Y.any(axis=0) | bool(ticks), p, p.mean()), ticks
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..methods.shared.task import Fit, HeldOut, Task
+from ..methods.shared.task import Fit, HeldOut, Method, Task
 from ..model import thresholds
 from ..model.blended import RidgeScorer, TreeScorer
 from ..model.links import Link, LogisticLink
@@ -19,7 +20,13 @@ from .preparation import Prepared
 from .selection import Selection
 
 
-def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) -> Model:
+class Fitted(NamedTuple):
+    model: Model
+    soft_labels: Array | None
+    """Those that the method fitted or made on its way, in the task's order of labels."""
+
+
+def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) -> Fitted:
     """R has soft labels in the task's order of labels. Without it the method makes its own."""
     task, tuning = selection.task, selection.tuning
     method, data, outward = prepared.method, prepared.data, prepared.order.outward
@@ -57,19 +64,20 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
         tuning.blend.shares if tuning.blend else None,
     )
     at_least_one = calibration.at_least_one if calibration else 0.0
-    return Model(
+    model = Model(
         labels=data.labels,
         schema=prepared.schema,
         featuriser=selection.featuriser,
-        scorers=(*_scorers(selection, weights, b), *(own.relabelled(outward) for own in others)),
+        scorers=(*_scorers(selection, weights, b), *(own.relabelled(outward) for own in (*others, *fit.others))),
         link=LogisticLink(at_least_one, fit.bends) if method.probabilistic else Link(),
-        threshold=outward(_thresholds(task, fit, held_out, method.probabilistic)),
+        threshold=outward(_thresholds(task, fit, held_out, method)),
         C=None if fit.C is None else outward(outward(fit.C).T).T,
         settings=task.settings,
         summary=summary,
-        history=np.array(solution.history),
+        history=np.reshape(solution.history, (-1, 2)),
         row_hashes=np.sort(prepared.hashes),
     )
+    return Fitted(model, R if fit.completed is None else fit.completed)
 
 
 def _fit(prepared: Prepared, selection: Selection, R: Array | None) -> tuple[Fit, HeldOut | None]:
@@ -94,15 +102,16 @@ def _scorers(selection: Selection, weights: Array, b: Array) -> tuple[Scorer, ..
     return LinearScorer(W, b), KernelScorer(selection.kernel.weighted(weights[len(columns) :]))
 
 
-def _thresholds(task: Task, fit: Fit, held_out: HeldOut | None, probabilistic: bool) -> Array:
+def _thresholds(task: Task, fit: Fit, held_out: HeldOut | None, method: Method) -> Array:
     n_labels, f1 = task.Y.shape[1], task.settings.threshold == "f1"
-    if probabilistic and not f1:
-        return np.full(n_labels, 0.5)
+    cut = 0.5 if method.probabilistic else method.cut
+    if (cut is not None and not f1) or (fit.others and not held_out):
+        return np.full(n_labels, cut or 0.0)
     rows, scores = held_out or (slice(None), task.design.forward(fit.solution.theta))
     scores, Y = scores.astype(float), _plausible_labels(task)[rows]
     scores = bent(fit.calibration.logits(scores), fit.bends) if fit.calibration else scores
-    common = 0.5 if probabilistic else thresholds.least_hamming(scores, Y)
-    return thresholds.best_f1(scores, Y, common, probabilistic) if f1 else np.full(n_labels, common)
+    common = thresholds.least_hamming(scores, Y) if cut is None else cut
+    return thresholds.best_f1(scores, Y, common, method.probabilistic) if f1 else np.full(n_labels, common)
 
 
 def _plausible_labels(task: Task) -> Array:

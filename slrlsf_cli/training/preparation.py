@@ -62,7 +62,7 @@ class Prepared:
     @property
     def ranked_only(self) -> Array | None:
         """The empty cells that the method fits as absent, whose soft labels are therefore held-out scores."""
-        if self.task.ticks and self.method.probabilistic:
+        if self.task.ticks and self.method.recovers_probabilities:
             return None
         assumed = (self.task.Y != 0) & (self.order.inward(self.data.Y) == 0)
         return assumed if assumed.any() else None
@@ -85,6 +85,9 @@ def preparing(data: Dataset, settings: Settings, jobs: int | None, monitor: Moni
 
 def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monitor) -> Prepared:
     method, order = method_for(settings), LabelOrder(data.labels)
+    _require_room(data, settings, "rows", data.n_rows, method.capacity.rows)
+    most_labels = min(method.capacity.labels, limits.CORRELATED_LABELS if settings.lambda2 else np.inf)
+    _require_room(data, settings, "labels", len(data.labels), most_labels)
     schema = decide_schema(data, monitor)
     table = data.features.select(schema.feature_names)
     if settings.embed is not None and not schema.names("text"):
@@ -94,8 +97,7 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
     if not parts:
         raise _no_feature(data, schema)
     limits.check_cells(data.source, "weights", featuriser.width, len(data.labels))
-    if not method.probabilistic or settings.lambda2:
-        limits.check_cells(data.source, "label correlations", 4 * len(data.labels), len(data.labels))
+    _require_room(data, settings, "features", len(featuriser.used), method.capacity.features)
     design = Design(parts, len(data.labels), workers)
 
     table = table.select(schema.identifying)
@@ -115,6 +117,14 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
     blanks = read_blanks(task.Y, sorted(data.labels), settings, task)
     task = _with_blanks(task, blanks, data)
     return Prepared(data, method, schema, featuriser, blanks, order, hashes, Origin.of(table, hashes), task)
+
+
+def _require_room(data: Dataset, settings: Settings, what: str, count: int, most: float) -> None:
+    if count > most:
+        raise InputError(
+            f"{data.source}: has {count:,} {what}, past the limit of {most:,.0f} for {settings.method}, whose work "
+            f"grows with their square here; use fewer {what}, or the default `method` and penalties"
+        )
 
 
 def _with_blanks(task: Task, blanks: Blanks, data: Dataset) -> Task:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..data.dataset import Dataset, label_order
 from ..data.kinds import settled
 from ..model.model import Model
@@ -26,6 +27,8 @@ _AFTER_TUNING = ("max_features", "threshold", "tol", "max_iter")
 @dataclass(kw_only=True)
 class _TrainKeywords(Keywords):
     soft_labels: SoftLabels | None = None
+    trace: bool = False
+    """Start the final fit cold, and keep its objective at every iteration in the model's `history`."""
 
 
 @takes(_TrainKeywords)
@@ -43,16 +46,22 @@ def train(data: Dataset, **given: Any) -> Model:
     if soft and soft.schema:
         data = settled(through(data, soft.schema), soft.schema)
     with preparing(data, settings, keywords.jobs, keywords.monitor) as prepared:
-        return _on_soft_labels(prepared, soft) if soft else fit_model(prepared, select(prepared))
+        selection = _selection(prepared, soft) if soft else select(prepared)
+        R = _targets(prepared, selection, soft) if soft else None
+        return fit_model(prepared, _from_cold(selection) if keywords.trace else selection, R).model
 
 
-def _on_soft_labels(prepared: Prepared, soft: SoftLabels) -> Model:
-    selection, data = _selection(prepared, soft), prepared.data
-    R = prepared.order.inward(soft.R[:, label_order(soft.labels, data.labels, "`soft_labels`")])
+def _from_cold(selection: Selection) -> Selection:
+    task = replace(selection.task, accuracy=selection.task.accuracy._replace(every_step=True))
+    return selection._replace(task=task, tuning=replace(selection.tuning, start=None))
+
+
+def _targets(prepared: Prepared, selection: Selection, soft: SoftLabels) -> Array:
+    R = prepared.order.inward(soft.R[:, label_order(soft.labels, prepared.data.labels, "`soft_labels`")])
     if (ranked_only := prepared.ranked_only) is not None:
         # These entries hold scores to rank by, not the targets that the method fits.
         R = np.where(ranked_only, recovered(prepared, selection), R)
-    return fit_model(prepared, selection, R)
+    return R
 
 
 def _selection(prepared: Prepared, soft: SoftLabels) -> Selection:

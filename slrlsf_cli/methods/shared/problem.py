@@ -27,7 +27,8 @@ class Problem:
         self.smooth = data_fit(task.design, loss, metric)
         self._curvature = metric.top_eigenvalues()
         least_scale = np.maximum(_NOISE_SHARE * metric.noise(), _LEAST_SCALE)
-        self._stopping = Stopping(task.accuracy.tol, task.accuracy.max_iter, least_scale, task.accuracy.certify)
+        tol, max_iter, certify, every_step = task.accuracy
+        self._stopping = Stopping(tol, max_iter, least_scale, certify, every_step=every_step)
 
     def elastic_net(self, l1: Array | float, ridge: Array | float) -> ElasticNet:
         if n_unnamed := self.task.n_unnamed:
@@ -42,7 +43,7 @@ class Problem:
         """A callable objective, or one with a coupling, is solved whole. Others go in blocks of labels."""
         labels, monitor = np.arange(len(self._curvature)), self.task.monitor
         n_blocks = self.task.design.label_blocks(len(labels))
-        if n_blocks > 1 and not callable(objective) and not objective.coupling:
+        if n_blocks > 1 and not callable(objective) and not objective.coupling and not self._stopping.every_step:
             return self._solve_in_blocks(objective, start, n_blocks)
         return solve(objective, self._first(start, labels), self._stopping, lambda n: monitor.progress("Fitting", n))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -10,7 +10,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from ... import limits
 from ...arrays import Array, Matrix
+from ...model.scorers import LabelledScorer
 from ...monitor import SILENT, Monitor
 from ...numerics.bends import Bends
 from ...numerics.design import Design
@@ -28,6 +30,8 @@ class Accuracy(NamedTuple):
     tol: float
     max_iter: int
     certify: bool = True
+    every_step: bool = False
+    """Whether to note the objective at every iteration."""
 
     def loosened(self) -> Accuracy:
         """Enough for validation, which only compares fits."""
@@ -167,23 +171,40 @@ class Fit:
     """Still to be applied to the solution's scores."""
     bends: Bends = ()
     """Of the curve that comes after that."""
+    others: Sequence[LabelledScorer] = ()
+    """Whose scores are added to the linear ones."""
+    completed: Array | None = None
+    """Soft labels, where they are a by-product of the fit."""
 
 
 class Search(NamedTuple):
-    """A penalty that is tuned unless it is given, on a ×3 grid around `start`, and never below `least`."""
+    """A penalty that is tuned unless it is given, on a ×3 grid around `start`, and never below `least`.
+
+    If `start` is an int, so is every value.
+    """
 
     start: float
     sparsifies: bool = False
     least: float = 0.0
+    unitless: bool = False
+    """Whether it stands against a kernel or counts rows, so that the length of a row has no bearing on it."""
 
 
 Defaults: TypeAlias = dict[str, float | Search]
 
 
+class Capacity(NamedTuple):
+    """The most that a method takes, where its time or memory grows with the square of it or faster."""
+
+    rows: float = np.inf
+    features: float = np.inf
+    labels: float = limits.CORRELATED_LABELS
+
+
 @dataclass(frozen=True)
 class Method:
     penalties: Defaults
-    """Those that it uses, with their defaults. Any other is refused."""
+    """And its other settings, with their defaults. Any other is refused."""
     tune: Callable[[Task, Need], Tuning]
     fit: Callable[[Task, Tuning, Array | None], Fit]
     """Takes the soft labels, its own or the user's, or None if it fits none."""
@@ -196,3 +217,25 @@ class Method:
     """False if soft labels are only a by-product of the fit."""
     tol: float = 0.01
     """Unless the user gives one."""
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """Of the settings that are not plain penalties. One with whole bounds must be whole."""
+    cut: float | None = None
+    """The threshold, if the method prescribes one."""
+    uses_solver: bool = True
+    """False for a rival's program, which has its own iteration and stopping rule."""
+    capacity: Capacity = field(default_factory=Capacity)
+
+    @property
+    def recovers_probabilities(self) -> bool:
+        return self.probabilistic and self.recover is not None
+
+
+def by_product_of(fit: Callable[[Task, Tuning, Array | None], Fit]) -> Callable[[Task, Tuning], Array]:
+    """The `recover` of a method whose fit completes the labels."""
+
+    def recover(task: Task, tuning: Tuning) -> Array:
+        completed = fit(task, tuning, None).completed
+        assert completed is not None
+        return completed
+
+    return recover

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ...arrays import Array
 from ...data.stratification import stratify
 from ...numerics.losses import Loss
+from ...numerics.ranks import ranks
 from ...numerics.solver import Solution
 from .task import Defaults, HeldOut, Need, Penalties, Search, Task, Tuning
 
@@ -27,14 +28,29 @@ _GAIN = 5e-4
 """The least share by which the error must fall to justify a step."""
 _NEAR_TIE = 1e-3
 """The most share by which the error may rise for a sparser model."""
+_TIE_BREAK = 1e-9
+"""The method's own error still decides where the ranking cannot, as with a single label."""
 _DENSE = 0.6
 """With this share of the weights in use, a lighter L1 penalty has nothing left to give."""
+
+
+class Attempt(NamedTuple):
+    """A fit to one side of a fold, judged on the other."""
+
+    error: float
+    scores: Array
+    solution: Solution | None = None
+    """To start the next fit from, if the method can."""
+
+
+Judge: TypeAlias = Callable[[Penalties, Solution | None], Attempt]
 
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
     error: float
     solutions: list[Solution]
+    """One for each fold, or none."""
     scores: list[Array]
 
 
@@ -45,13 +61,36 @@ def tune(
     prepare: Callable[[Task], Fitter],
     loss: Callable[[Task], Loss],
 ) -> Tuning:
-    """Settle every penalty. Those to be searched walk downhill on the held-out `loss`, each fit warm-started.
+    """`search` for a linear method.
 
     `prepare` makes the function that fits the training side of a fold, and `loss` judges the other side.
-    With nothing to search, folds are fitted only if the caller has a `need` of them.
+    """
+
+    def judge_of(kept: Task, held: Task) -> Judge:
+        fit, own_loss = prepare(kept), loss(held)
+
+        def judge(penalties: Penalties, start: Solution | None) -> Attempt:
+            solution = fit(penalties, start)
+            scores = held.design.forward(solution.theta)
+            return Attempt(own_loss.total(scores), scores, solution)
+
+        return judge
+
+    return search(task, need, defaults, judge_of)
+
+
+def search(
+    task: Task, need: Need, defaults: Defaults, judge_of: Callable[[Task, Task], Judge], by_ranking: bool = False
+) -> Tuning:
+    """Settle every penalty. Those to be searched walk downhill on the held-out error, each fit warm-started.
+
+    `judge_of` takes the two sides of a fold. With nothing to search, folds are fitted only if the caller has a `need`
+    of them. The error is the judge's own, unless it is to go `by_ranking`.
     """
     given = task.settings.given_penalties
     fixed = {name: given.get(name, default) for name, default in defaults.items()}
+    if task.settings.tuning == "none":
+        fixed = {name: own.least + own.start if isinstance(own, Search) else own for name, own in fixed.items()}
     searches = {name: value for name, value in fixed.items() if isinstance(value, Search)}
 
     def penalties_at(point: tuple[float, ...]) -> dict[str, float]:
@@ -61,35 +100,54 @@ def tune(
             for name, value in fixed.items()
         }
 
-    origin = (0,) * len(searches)
+    origin, by_ranking = (0,) * len(searches), by_ranking or task.settings.tuning == "ranking"
     if not (searches or need) or (fold_of := folds_of(task)) is None:
         return Tuning(penalties_at(origin))
 
+    def judge_for(fold: int) -> Judge:
+        kept, held = task.part(np.flatnonzero(fold_of != fold)), task.part(np.flatnonzero(fold_of == fold))
+        judge = judge_of(kept, held)
+        return _by_ranking(judge, held.Y) if by_ranking else judge
+
     n_folds = int(fold_of.max()) + 1
-    n_used = min(n_folds, _folds_needed(task))
-    workers = task.design.workers
-    folds = list(workers.map(lambda k: _Fold(task, fold_of == k, prepare, loss), range(n_used)))
-    walk = _Walk(lambda point, start: _try(task, folds, penalties_at(point), start), origin, task)
-    walk.descend([search.sparsifies for search in searches.values()])
+    judges = list(task.design.workers.map(judge_for, range(min(n_folds, _folds_needed(task)))))
+    walk = _Walk(lambda point, start: _try(task, judges, penalties_at(point), start), origin, task)
+    walk.descend([own.sparsifies for own in searches.values()])
+    judges.clear()
 
-    best, penalties = walk.best, penalties_at(walk.point)
-    rows, scores = [fold.held for fold in folds], list(best.scores)
-    start = Solution(
-        np.mean([solution.theta for solution in best.solutions], axis=0),
-        np.mean([solution.curvature for solution in best.solutions], axis=0) * n_folds / (n_folds - 1),
+    best, scores = walk.best, list(walk.best.scores)
+    for fold in range(len(scores), n_folds if need == Need.EVERY_ROW else 0):
+        scores.append(judge_for(fold)(penalties_at(walk.point), None).scores)
+    rows = np.concatenate([np.flatnonzero(fold_of == fold) for fold in range(len(scores))])
+    start = _mean_solution(best.solutions, n_folds) if best.solutions else None
+    # A ranking's error is too rough and lopsided for a parabola.
+    point = walk.point if by_ranking else walk.refined()
+    return Tuning(penalties_at(point), tuple(searches), best.error, start, HeldOut(rows, np.concatenate(scores)))
+
+
+def _by_ranking(judge: Judge, Y: Array) -> Judge:
+    """The error becomes what the rows' average precision falls short of 1."""
+
+    def ranked(penalties: Penalties, start: Solution | None) -> Attempt:
+        attempt = judge(penalties, start)
+        shortfall = float((1 - ranks(attempt.scores, Y).precisions()).sum())
+        return attempt._replace(error=shortfall + _TIE_BREAK * attempt.error)
+
+    return ranked
+
+
+def _mean_solution(solutions: list[Solution], n_folds: int) -> Solution:
+    """A start for the fit to all rows, whose curvature is greater by the rows that each fold lacked."""
+    return Solution(
+        np.mean([solution.theta for solution in solutions], axis=0),
+        np.mean([solution.curvature for solution in solutions], axis=0) * n_folds / (n_folds - 1),
     )
-    del folds[:]
-    for k in range(n_used, n_folds if need == Need.EVERY_ROW else 0):
-        fold = _Fold(task, fold_of == k, prepare, loss)
-        rows.append(fold.held)
-        scores += _try(task, [fold], penalties, None).scores
-    held_out = HeldOut(np.concatenate(rows), np.concatenate(scores))
-    return Tuning(penalties_at(walk.refined()), tuple(searches), best.error, start, held_out)
 
 
-def _on_grid(search: Search, step: float, unit: float) -> float:
-    value = search.least + search.start * (np.sqrt(unit) if search.sparsifies else unit) * _RATIO**step
-    return float(f"{value:.3g}")
+def _on_grid(own: Search, step: float, unit: float) -> float:
+    size = 1.0 if own.unitless else np.sqrt(unit) if own.sparsifies else unit
+    value = own.least + own.start * size * _RATIO**step
+    return max(1, round(value)) if isinstance(own.start, int) else float(f"{value:.3g}")
 
 
 def folds_of(task: Task) -> Array | None:
@@ -109,27 +167,12 @@ def _folds_needed(task: Task) -> int:
     return 2 if np.count_nonzero(task.Y > 0) > _TWO_FOLD_POSITIVES else _FOLDS
 
 
-class _Fold:
-    def __init__(
-        self, task: Task, is_held: Array, prepare: Callable[[Task], Fitter], loss: Callable[[Task], Loss]
-    ) -> None:
-        self.held = np.flatnonzero(is_held)
-        self._fit = prepare(task.part(np.flatnonzero(~is_held)))
-        held = task.part(self.held)
-        self._design, self._loss = held.design, loss(held)
+def _try(task: Task, judges: list[Judge], penalties: Penalties, start: _Trial | None) -> _Trial:
+    def attempt(fold: int) -> Attempt:
+        return judges[fold](penalties, start.solutions[fold] if start and start.solutions else None)
 
-    def run(self, penalties: Penalties, start: Solution | None) -> tuple[float, Solution, Array]:
-        solution = self._fit(penalties, start)
-        scores = self._design.forward(solution.theta)
-        return self._loss.total(scores), solution, scores
-
-
-def _try(task: Task, folds: list[_Fold], penalties: Penalties, start: _Trial | None) -> _Trial:
-    runs = task.design.workers.map(
-        lambda k: folds[k].run(penalties, start.solutions[k] if start else None), range(len(folds))
-    )
-    errors, solutions, scores = zip(*runs, strict=True)
-    return _Trial(sum(errors), list(solutions), list(scores))
+    errors, scores, solutions = zip(*task.design.workers.map(attempt, range(len(judges))), strict=True)
+    return _Trial(sum(errors), [own for own in solutions if own], list(scores))
 
 
 class _Walk:
@@ -157,7 +200,7 @@ class _Walk:
             to_beat = self.best.error * (1 - _GAIN)
         elif step > 0:
             to_beat = min(self._errors.values()) * (1 + _NEAR_TIE)
-        elif np.count_nonzero(theta := self.best.solutions[0].theta) > _DENSE * theta.size:
+        elif any(np.count_nonzero(own.theta) > _DENSE * own.theta.size for own in self.best.solutions[:1]):
             return False
         else:
             to_beat = self.best.error * (1 - 2 * _NEAR_TIE)

@@ -1,0 +1,1 @@
+"""The methods that others published, as their programs compute them, and two baselines."""
