@@ -19,8 +19,8 @@ from .data.dataset import Dataset, label_order, signs
 from .data.sheet import Entries, Sheet
 from .data.strings import text_column
 from .data.table import Table, column_names
-from .errors import InputError, listed, require_choice, reworded
-from .evaluation.metrics import HIGHER_IS_BETTER, METRICS, measure
+from .errors import InputError, listed, reworded
+from .evaluation.metrics import checked_cutoffs, higher_is_better, measure, require_metric
 from .files.inputs import load_model
 from .files.outputs import save
 from .formats.streams import PathLike
@@ -114,7 +114,7 @@ class SLRLSFClassifier(ModelOptions, MultiOutputMixin, ClassifierMixin, BaseEsti
 
     @available_if(lambda self: method_named(self.method).probabilistic)
     def predict_proba(self, X: Any) -> Array:
-        """Rows by labels. Only the default method gives probabilities."""
+        """Rows by labels. Only the default method and br give probabilities."""
         linear = self._linear(X)
         return linked(self.model_, linear)
 
@@ -152,7 +152,7 @@ class KnownScorer:
     """A scorer for model selection that reads unknown entries as `evaluate` does. A loss is negated."""
 
     def __init__(self, metric: str = "average_precision", unknown_as: str = "auto") -> None:
-        require_choice("`metric`", metric, METRICS)
+        require_metric("`metric`", metric)
         self.metric, self.unknown_as = metric, Settings(unknown_as=unknown_as).unknown_as
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
@@ -162,8 +162,9 @@ class KnownScorer:
         if scores.shape != Y.shape:
             raise InputError(f"y has shape {Y.shape}, but the scores have {scores.shape}")
         Y = Y if Y.all() else read_truth(_beside(X, Y), self.unknown_as).Y
-        value = measure(scores, np.asarray(estimator.predict(X)), Y, "paper")[0][self.metric]
-        return np.nan if value is None else value if HIGHER_IS_BETTER[self.metric] else -value
+        cutoffs = checked_cutoffs((), [self.metric])
+        value = measure(scores, np.asarray(estimator.predict(X)), Y, "paper", cutoffs)[0][self.metric]
+        return np.nan if value is None else value if higher_is_better(self.metric) else -value
 
     def get_metadata_routing(self) -> Any:
         """It asks for nothing."""

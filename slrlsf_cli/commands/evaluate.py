@@ -7,6 +7,7 @@ from .options import (
     INPUT_OPTIONS,
     AtLeast,
     Convention,
+    Cutoffs,
     Data,
     Embed,
     Json,
@@ -20,6 +21,7 @@ from .options import (
     input_options,
     option,
     threshold_rule,
+    whole_numbers,
     with_options,
     words,
 )
@@ -40,6 +42,7 @@ def run(
     per_label: Annotated[bool, option("Add each label's figures.", None, "--per-label")] = False,
     hidden_in: Annotated[str | None, option("Score only the entries that are unknown in this file.", "MASKED")] = None,
     convention: Convention = "paper",
+    k: Cutoffs = None,
     threshold: Threshold = None,
     top_k: TopK = None,
     at_least: AtLeast = None,
@@ -50,6 +53,7 @@ def run(
     **options: Any,
 ) -> None:
     """Measure a result against the true labels."""
+    from ..evaluation.metrics import CUTOFFS, checked_cutoffs
     from ..evaluation.report import BASELINE_METRICS, evaluate
     from ..evaluation.requirements import Requirement
     from ..files.inputs import load, read_dataset, with_encoder
@@ -69,6 +73,7 @@ def run(
             artifact,
             truth,
             convention=convention,
+            k=checked_cutoffs(whole_numbers("--k", k) or CUTOFFS, [own.metric for own in requirements]),
             hidden_in=masked,
             threshold=threshold_rule(threshold),
             top_k=top_k,

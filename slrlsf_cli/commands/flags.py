@@ -6,10 +6,20 @@ from ..settings import InputOptions, Settings
 
 _DECLARED = {own.name: declaration.flag for kind in (InputOptions, Settings) for own, declaration in declared(kind)}
 _OTHERS = """
-    as_tags at_least base_url by cache cells convention folds format jobs precision rate reviewed row rows scheme
-    soft_labels stable top top_k
+    as_tags at_least base_url by cache cells convention control digits folds format jobs join k
+    precision rate redo repeats reviewed row rows scheduler scheme scores soft_labels stable test top top_k alpha
 """
-_FLAGS = dict.fromkeys(_OTHERS.split()) | {"count": "--suspects", "baseline_metrics": "--baseline-metric"} | _DECLARED
+_RENAMED = {
+    "count": "--suspects",
+    "baseline_metrics": "--baseline-metric",
+    "datasets": "--dataset",
+    "methods": "--method",
+    "metrics": "--metric",
+    "rates": "--rate",
+    "names": "--name",
+    "size": "--plot-size",
+}
+_FLAGS = dict.fromkeys(_OTHERS.split()) | _RENAMED | _DECLARED
 
 
 def flag(keyword: str) -> str:

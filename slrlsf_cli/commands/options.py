@@ -27,12 +27,14 @@ def argument(help: str, metavar: str) -> Any:
 Data = Annotated[str, argument("ARFF, CSV, .xlsx or another format, perhaps compressed; - for standard input.", "DATA")]
 Output = Annotated[str, option("Where to write. Default: standard output.", "FILE", "--output", "-o")]
 Format = Annotated[str | None, option("Of the output, where its suffix does not say.", "NAME", "--format")]
+TableFormat = Annotated[str | None, option("table, json, markdown or latex. Default: by suffix.", "NAME", "--format")]
 Quiet = Annotated[bool, option("No messages or progress; results and errors only.", None, "--quiet", "-q")]
 Json = Annotated[bool, option("Report as JSON.", None, "--json")]
 Seed = Annotated[int, Option(help="Of every random choice.", min=0, max=2**63 - 1, metavar="N")]
 Jobs = Annotated[int | None, option("Cores to use. Default: all.", "N")]
 Scheme = Annotated[str, Option(help="What to hide: uniform, stratified, positives, single or late.", metavar="NAME")]
-Convention = Annotated[str, Option(help="For ties and rows of one class: paper, sklearn or mulan.", metavar="NAME")]
+Convention = Annotated[str, Option(help="For ties and rows of one class.", metavar="paper|sklearn|mulan|matlab")]
+Cutoffs = Annotated[list[str] | None, option("Of precision and nDCG at k. Default: 1,3,5.", "K,L,...", "--k")]
 Threshold = Annotated[str | None, option("Predict labels above this score, in place of the model's.", "X|half-range")]
 Embed = Annotated[str | None, option("The model's sentence encoder, if it has moved.", "MODEL")]
 TopK = Annotated[int | None, option("Predict each row's K best labels.", "K")]
@@ -102,6 +104,20 @@ def numbers(name: str, values: Iterable[str] | None) -> list[float]:
         return list(dict.fromkeys(map(float, words(values))))
     except ValueError:
         raise InputError(f"{name} takes numbers such as 0,0.4,0.8, not {quoted(','.join(values or ()))}") from None
+
+
+def whole_numbers(name: str, values: Iterable[str] | None) -> list[Any]:
+    """Any that is not whole stays as it is, for the library to refuse."""
+    return [int(own) if own.is_integer() else own for own in numbers(name, values)]
+
+
+def pairs(name: str, values: Iterable[str] | None, example: str, at_last: bool = False) -> dict[str, str]:
+    """Of a repeatable option of the form NAME=VALUE, divided at the first = or `at_last`."""
+    divided = (text.rpartition("=") if at_last else text.partition("=") for text in values or ())
+    found = {key.strip(): value.strip() for key, _, value in divided}
+    if len(found) < len(list(values or ())) or not all((*found, *found.values())):
+        raise InputError(f"{name} takes each name once, with a value, as in {example}")
+    return found
 
 
 def threshold_rule(text: str | None) -> float | str | None:

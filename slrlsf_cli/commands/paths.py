@@ -3,10 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from ..errors import InputError
+from ..errors import InputError, require_choice
 from ..formats.paths import check_output, output_format
 from ..formats.registry import FORMATS, of_suffix
 from ..formats.streams import stem_and_suffix
+
+_TABLE_FORMATS = {"json": "json", "md": "markdown", "tex": "latex"}
 
 
 def checked_format(output: str, given: str | None, allowed: Sequence[str], *inputs: str | None) -> str:
@@ -22,6 +24,14 @@ def checked_format(output: str, given: str | None, allowed: Sequence[str], *inpu
 def wants_json(output: str, json: bool, *inputs: str | None) -> bool:
     """Check the output of a report, which is JSON by option or by suffix."""
     return checked_format(output, None, ("text", "json"), *inputs) == "json" or json
+
+
+def table_format(output: str, given: str | None, json: bool, *inputs: str | None) -> str:
+    """Check the output of a report that is made of tables, and settle its format."""
+    suffix = checked_format(output, None, ("text", *_TABLE_FORMATS), *inputs)
+    format = "json" if json else given or _TABLE_FORMATS.get(suffix, "table")
+    require_choice("`format`", format, ("table", *_TABLE_FORMATS.values()))
+    return format
 
 
 def sheet_formats(data: str) -> tuple[str, ...]:

@@ -1,7 +1,9 @@
+from functools import partial
 from typing import Annotated, Any
 
 from ..errors import InputError
 from ..settings import Settings
+from .figures import Plot, PlotSize
 from .options import (
     INPUT_OPTIONS,
     MODEL_OPTIONS,
@@ -30,6 +32,9 @@ def run(
     suspects: Annotated[
         int | None, option("Write a CSV of the K labels likeliest to be wrong or forgotten.", "K")
     ] = None,
+    plot: Annotated[str | None, option("Draw a few rows' soft labels beside their logical ones.", "FILE")] = None,
+    row: Annotated[list[str] | None, option("For --plot: a row's id, or else its number. Repeatable.", "ID")] = None,
+    size: PlotSize = None,
     output: Output = "-",
     format: Format = None,
     jobs: Jobs = None,
@@ -39,6 +44,7 @@ def run(
     """Recover missing labels, or find mistaken ones."""
     from ..files.inputs import read_dataset
     from ..files.outputs import FORMATS_OF, save, save_suspects
+    from ..reports.training_plots import rows_to_draw, soft_label_figure
     from ..review.fills import fill
     from ..review.suspects import suspects as find_suspects
     from ..training.recovery import recover
@@ -47,6 +53,9 @@ def run(
     hard = hard or precision is not None
     if hard and suspects is not None:
         raise InputError("--hard and --suspects write different files; run the command once for each")
+    if (plot is None and row) or (plot is not None and (hard or suspects is not None)):
+        raise InputError("--row needs --plot, which draws soft labels and so goes without --hard and --suspects")
+    picture = Plot(plot, size, data)
     allowed = ("csv",) if suspects is not None else ("arff", "csv", "tsv", "mat") if hard else FORMATS_OF[SoftLabels]
     format = checked_format(output, format, allowed, data, *input_files(options))
     with watching(quiet) as monitor:
@@ -61,5 +70,7 @@ def run(
             guesses = filled.Y[filled.filled]
             monitor.note(f"filled {len(guesses):,} of {n_unknown:,} unknown labels, {(guesses > 0).sum():,} as present")
         else:
-            save(recover(dataset, **options), output, format=format, data=dataset)
+            rows, soft = rows_to_draw(dataset, row or ()), recover(dataset, **options)
+            save(soft, output, format=format, data=dataset)
+            picture.draw(partial(soft_label_figure, soft, dataset, rows))
             monitor.note(f"scored {n_unknown:,} unknown labels")

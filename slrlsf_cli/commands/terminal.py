@@ -15,7 +15,7 @@ from ..monitor import SILENT, Monitor, Once
 from .flags import with_flags
 
 if TYPE_CHECKING:
-    from ..reports.tables import TextTable
+    from ..reports.text_table import TextTable
 
 _PATIENCE_SECONDS = 0.5
 
@@ -30,11 +30,11 @@ def show_json(facts: object, output: str = "-") -> None:
     show(json.dumps(facts, indent=2, allow_nan=False), output)
 
 
-def show_tables(tables: Sequence[TextTable], output: str = "-") -> None:
-    from ..reports.tables import for_terminal
+def show_tables(tables: Sequence[TextTable], output: str = "-", format: str = "table") -> None:
+    from ..reports.tables import spelled
 
     on_terminal = output == "-" and os.isatty(1)
-    show(for_terminal(tables, os.get_terminal_size(1).columns if on_terminal else None), output)
+    show(spelled(tables, format, os.get_terminal_size(1).columns if on_terminal else None), output)
 
 
 def tell(line: str) -> None:

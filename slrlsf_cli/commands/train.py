@@ -1,7 +1,9 @@
+from functools import partial
 from typing import Annotated, Any
 
 from ..errors import InputError
 from ..settings import Settings
+from .figures import Plot, PlotSize
 from .options import (
     INPUT_OPTIONS,
     MODEL_OPTIONS,
@@ -29,6 +31,8 @@ _SUMMARY = ("method", "rows", "labels", "labels_from", "penalties", "tuned", "co
 def run(
     data: Data,
     soft_labels: Annotated[str | None, option("From softlabel on the same data.", "FILE")] = None,
+    plot: Annotated[str | None, option("Draw the objective at every iteration, from a cold start.", "FILE")] = None,
+    size: PlotSize = None,
     output: Output = "-",
     format: Format = None,
     jobs: Jobs = None,
@@ -40,17 +44,22 @@ def run(
     from ..files.inputs import load_soft_labels, read_dataset
     from ..files.outputs import save
     from ..reports.descriptions import as_lines, describe
+    from ..reports.training_plots import objective_figure
     from ..training.train import train
 
     checked_format(output, format, ("npz",), data, soft_labels, *input_files(options))
     if json and output == "-":
         raise InputError("--json and the model cannot share standard output; pass -o model.npz")
     Settings(**given(Settings, options))
+    picture = Plot(plot, size, data, soft_labels)
     with watching(quiet) as monitor:
         soft = None if soft_labels is None else load_soft_labels(soft_labels)
         dataset = read_dataset(data, input_options(options), monitor, like=soft if soft and soft.schema else None)
-        model = train(dataset, soft_labels=soft, jobs=jobs, monitor=monitor, **given(Settings, options))
-    save(model, output, format="npz")
+        fit = partial(train, dataset, soft_labels=soft, jobs=jobs, monitor=monitor, **given(Settings, options))
+        model = fit()
+        save(model, output, format="npz")
+        # A second fit, so that the model does not depend on whether it was plotted.
+        picture.draw(lambda inches: objective_figure(fit(trace=True), inches))
     facts = describe(model)
     if json:
         show_json(facts)

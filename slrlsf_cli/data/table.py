@@ -110,6 +110,15 @@ class Table:
         counts[self.first_slot[:-1]] += self.n_rows - n_stored
         return counts.astype(int)
 
+    def recoded(self, of_slot: Array) -> SparseCells:
+        """The cells, with each text replaced by the number for its slot."""
+        parts, zero_counts = [], np.flatnonzero(of_slot[self.first_slot[:-1]])
+        for _, block in self.cells.blocks(len(zero_counts)):
+            rows, columns, values = block.entries_with_zeros(zero_counts)
+            values = np.where(self.numeric[columns] | np.isnan(values), values, of_slot[self.slots(columns, values)])
+            parts.append(SparseCells.from_unordered(rows, columns, values, (block.n_rows, block.n_columns)))
+        return SparseCells.stacked(parts)
+
     def select(self, names: Iterable[str], role: str = "attributes") -> Table:
         """These attributes, in this order."""
         if (names := list(names)) == self.names:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from .metrics import HIGHER_IS_BETTER, METRICS, Figures
+from .metrics import Figures, higher_is_better
 
 _PARTS = 25
 _ALPHA = 0.05
@@ -36,7 +36,7 @@ class Jackknife:
     def replicates(self, figures_of: Callable[[Array], Figures]) -> dict[str, Array]:
         """Each metric without each part; NaN where it is undefined. `figures_of` takes a mask of the rows."""
         found = [figures_of(self._part != part) for part in range(self._n_parts)]
-        return {name: np.array([own[name] for own in found], float) for name in METRICS}
+        return {name: np.array([own[name] for own in found], float) for name in found[0]}
 
 
 def intervals(figures: Figures, replicates: dict[str, Array]) -> dict[str, tuple[float, float] | None]:
@@ -44,7 +44,9 @@ def intervals(figures: Figures, replicates: dict[str, Array]) -> dict[str, tuple
     found: dict[str, tuple[float, float] | None] = dict.fromkeys(figures)
     for name, value in figures.items():
         if value is not None and np.isfinite(width := _margin(replicates[name], _ALPHA / 2)):
-            found[name] = max(0.0, value - width), min(np.inf if name == "coverage" else 1.0, value + width)
+            # Only the coverage of the MATLAB convention can be negative.
+            lowest, highest = -1.0 if value < 0 else 0.0, np.inf if name == "coverage" else 1.0
+            found[name] = max(lowest, value - width), min(highest, value + width)
     return found
 
 
@@ -57,7 +59,7 @@ def comparisons(
     found = {}
     for name, (value, baseline) in defined.items():
         noise = _margin(replicates[0][name] - replicates[1][name], _ALPHA / len(defined))
-        behind = baseline - value if HIGHER_IS_BETTER[name] else value - baseline
+        behind = baseline - value if higher_is_better(name) else value - baseline
         if np.isfinite(noise):
             found[name] = Comparison(value, baseline, noise, behind > noise + 1e-12)
     return found

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..arrays import Array
 from ..data.dataset import Dataset, label_order
@@ -18,7 +19,8 @@ from ..monitor import SILENT, Monitor
 from ..training.soft_labels import SoftLabels
 from ..training.truth import read_truth
 from . import noise
-from .metrics import METRICS, Figures, measure
+from .bare import bare_labels, bare_scores
+from .metrics import CUTOFFS, Figures, checked_cutoffs, measure, require_metric
 from .ranking import CONVENTIONS
 
 Result = Model | Predictions | SoftLabels
@@ -64,29 +66,32 @@ class _Scored(NamedTuple):
     scores: Array
     decisions: Array | None
     Y: Array
+    convention: str
+    cutoffs: Sequence[int]
 
-    def figures(self, convention: str, rows: Array | slice = slice(None)) -> Figures:
+    def figures(self, rows: Array | slice = slice(None)) -> Figures:
         decisions = None if self.decisions is None else self.decisions[rows]
-        return measure(self.scores[rows], decisions, self.Y[rows], convention)[0]
+        return measure(self.scores[rows], decisions, self.Y[rows], self.convention, self.cutoffs)[0]
 
     def only(self, labels: Sequence[str]) -> "_Scored":
         columns = label_order(self.labels, labels, "the result, unlike its baseline")
         decisions = None if self.decisions is None else self.decisions[:, columns]
-        return _Scored(labels, self.scores[:, columns], decisions, self.Y[:, columns])
+        return self._replace(labels=labels, scores=self.scores[:, columns], decisions=decisions, Y=self.Y[:, columns])
 
 
 def evaluate(
-    result: Result,
-    data: Dataset,
+    result: Result | ArrayLike,
+    data: Dataset | ArrayLike,
     *,
     convention: str = "paper",
+    k: Sequence[int] | int = CUTOFFS,
     hidden_in: Dataset | None = None,
     threshold: float | str | None = None,
     top_k: int | None = None,
     at_least: int | None = None,
     unknown_as: str = "auto",
     intervals: bool = False,
-    baseline: Result | None = None,
+    baseline: Result | ArrayLike | None = None,
     baseline_metrics: Sequence[str] = BASELINE_METRICS,
     monitor: Monitor = SILENT,
 ) -> Report:
@@ -95,12 +100,15 @@ def evaluate(
     Soft labels are scored only where the label was unknown when they were made. For other results, `hidden_in` names
     the masked data whose unknown entries are to be scored. `threshold` or `top_k` replaces the result's decisions, and
     `at_least` adds to them. A `baseline` is scored in the same way, on the labels that it has.
+
+    A result may be a bare matrix of scores, and the data a bare matrix of 1, 0 and NaN.
     """
     require_choice("`convention`", convention, CONVENTIONS)
     for name in baseline_metrics:
-        require_choice("`baseline_metrics`", name, METRICS)
+        require_metric("`baseline_metrics`", name)
+    cutoffs = checked_cutoffs(k, baseline_metrics)
     check_rule(threshold, top_k, at_least)
-    data = data.without_fills(monitor)
+    data = data.without_fills(monitor) if isinstance(data, Dataset) else bare_labels(data, like=result)
     found, known = _as_predictions(result, data, monitor)
     labels = _labels(found, data)
     columns = label_order(data.labels, labels, data.source)
@@ -111,13 +119,18 @@ def evaluate(
         cause = "none of its labels is known" if judged is True else "no entry that was hidden is known here"
         raise InputError(f"{data.source}: nothing to score, since {cause}; evaluate against the unmasked file")
 
+    if convention == "mulan" and not (Y := without_incomplete_rows(Y, truth.Y[:, columns])).any():
+        raise InputError(
+            f"{data.source}: every row has an unknown label, and `convention='mulan'` drops such rows; use another"
+        )
+
     def decided(own: Predictions) -> Array | None:
         by_rule = threshold is not None or top_k is not None
         decisions = decide(own.scores, threshold or 0.0, top_k) if by_rule else own.predictions
         return with_best(decisions, own.scores, at_least)
 
-    scored = _Scored(labels, found.scores, decided(found), Y)
-    metrics, per_label, n_ranked = measure(scored.scores, scored.decisions, Y, convention)
+    scored = _Scored(labels, found.scores, decided(found), Y, convention, cutoffs)
+    metrics, per_label, n_ranked = measure(scored.scores, scored.decisions, Y, convention, cutoffs)
     empty = (data.Y[:, columns] == 0) & judged
     report = Report(
         metrics,
@@ -134,7 +147,7 @@ def evaluate(
         int(np.count_nonzero(Y[empty] == 0)),
     )
     if intervals:
-        report = replace(report, intervals=noise.intervals(metrics, _replicates(scored, data, convention)))
+        report = replace(report, intervals=noise.intervals(metrics, _replicates(scored, data)))
     if baseline is not None:
         rival, also_known = _as_predictions(baseline, data, SILENT)
         if rival.on_training_rows or (found.on_training_rows and known is None):
@@ -142,8 +155,13 @@ def evaluate(
         own = scored.only(_labels(rival, data))
         own = own if also_known is None else own._replace(Y=own.Y * ~also_known)
         other = own._replace(scores=rival.scores, decisions=decided(rival))
-        report = replace(report, baseline=_compared(own, other, data, convention, baseline_metrics))
+        report = replace(report, baseline=_compared(own, other, data, baseline_metrics))
     return report
+
+
+def without_incomplete_rows(Y: Array, truth: Array) -> Array:
+    """With nothing known in the rows where the truth has an unknown label."""
+    return np.asarray(Y * truth.all(axis=1, keepdims=True))
 
 
 def _labels(found: Predictions, data: Dataset) -> Sequence[str]:
@@ -167,30 +185,26 @@ def _judged_entries(data: Dataset, labels: Sequence[str], hidden_in: Dataset | N
     return judged
 
 
-def _replicates(scored: _Scored, data: Dataset, convention: str) -> dict[str, Array]:
+def _replicates(scored: _Scored, data: Dataset) -> dict[str, Array]:
     groups, rows = row_groups(data, decide_schema(data)), np.flatnonzero(scored.Y.any(axis=1))
     jackknife = noise.Jackknife(rows if groups is None else groups[rows], data.source)
-    return jackknife.replicates(lambda kept: scored.figures(convention, rows[kept]))
+    return jackknife.replicates(lambda kept: scored.figures(rows[kept]))
 
 
-def _compared(
-    own: _Scored, other: _Scored, data: Dataset, convention: str, metrics: Sequence[str]
-) -> dict[str, noise.Comparison]:
-    figures = own.figures(convention), other.figures(convention)
-    found = noise.comparisons(
-        figures, (_replicates(own, data, convention), _replicates(other, data, convention)), metrics
-    )
+def _compared(own: _Scored, other: _Scored, data: Dataset, metrics: Sequence[str]) -> dict[str, noise.Comparison]:
+    figures = own.figures(), other.figures()
+    found = noise.comparisons(figures, (_replicates(own, data), _replicates(other, data)), metrics)
     if not found:
         raise InputError(f"{data.source}: no metric of `baseline_metrics` is defined for both results")
     return found
 
 
-def _as_predictions(result: Result, data: Dataset, monitor: Monitor) -> tuple[Predictions, Array | None]:
+def _as_predictions(result: Result | ArrayLike, data: Dataset, monitor: Monitor) -> tuple[Predictions, Array | None]:
     """The result's scores, and the entries that it already knew."""
     if isinstance(result, Model):
         return predict(result, data, monitor=monitor), None
-    if isinstance(result, Predictions):
-        return _for_rows(result, data, "predictions"), None
+    if not isinstance(result, SoftLabels):
+        return _for_rows(result if isinstance(result, Predictions) else bare_scores(result), data, "predictions"), None
     decisions = None if result.cut is None else decide(result.R, result.cut)
     scored = Predictions(result.labels, result.R, decisions, result.origin, schema=result.schema, ids=result.ids)
     return _for_rows(scored, data, "soft labels"), result.known

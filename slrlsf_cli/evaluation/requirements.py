@@ -5,8 +5,8 @@ import re
 from typing import NamedTuple, Self
 
 from ..data.texts import text_number
-from ..errors import InputError, quoted, require_choice
-from .metrics import METRICS, Figures
+from ..errors import InputError, quoted
+from .metrics import Figures, require_metric
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
@@ -25,7 +25,7 @@ class Requirement(NamedTuple):
                 "or the shell takes > for a redirection"
             )
         metric = match[1].replace("-", "_")
-        require_choice("the metric of --require", metric, METRICS)
+        require_metric("the metric of --require", metric)
         return cls(metric, match[2], bound)
 
     def holds(self, figures: Figures) -> bool:

@@ -10,7 +10,6 @@ from ..data.dataset import Dataset, zero_one
 from ..data.fingerprints import digest
 from ..data.kinds import decide_schema
 from ..errors import InputError, require_choice
-from ..evaluation.report import evaluate
 from ..features.exporting import numeric_form
 from ..files.inputs import load
 from ..files.outputs import save
@@ -18,7 +17,8 @@ from ..formats.paths import check_output
 from ..formats.streams import PathLike, make_folder, writing
 from ..model.prediction import Predictions
 from ..monitor import SILENT, Monitor
-from .plan import Run, Study
+from .plan import Study
+from .protocol import Run
 from .running import Outcome
 
 EXPORT_FORMATS = ("arff", "npz", "mat")
@@ -43,7 +43,7 @@ def export(
         check_output(path, inputs)
     for done, (run, pair) in enumerate(paths.items()):
         monitor.progress("Exporting", done, len(paths))
-        sides = study.sides(run)
+        sides = study.sides(run)[:2]
         for path, side in zip(pair, sides if format == "arff" else _encoded(*sides), strict=True):
             (_save_arrays if format == "npz" else save)(side, path)
 
@@ -81,9 +81,9 @@ def judge(study: Study, run: Run, folder: PathLike) -> Outcome:
         if len(found) != 1:
             raise InputError(f"{folder}: needs exactly one of {own}.npy, .mat and .csv, but has {len(found)}")
         scores = load(found[0])
-        assert isinstance(scores, Predictions)
-        test = study.sides(run)[1]
-        metrics = evaluate(scores, test, convention=study.protocol.convention, unknown_as="unknown").metrics
+        if not isinstance(scores, Predictions):
+            raise InputError(f"{found[0]}: holds no matrix of scores")
+        metrics = study.protocol.figures(study.sides(run), scores)
         return Outcome(run, {**metrics, "scores_digest": f"d{digest(scores.scores)[:16]}"})
     except InputError as error:
         return Outcome(run, {}, str(error))

@@ -1,38 +1,55 @@
-"""Result files as a complete grid of data sets, missing rates, folds and methods."""
+"""Results as a complete grid of data sets, missing rates, folds and methods."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..arrays import Array
-from ..data.texts import unprotect
 from ..errors import InputError, listed, quoted
-from ..evaluation.metrics import HIGHER_IS_BETTER
-from ..formats.csv.parsing import parse_csv
-from ..formats.streams import PathLike, reading
+from ..evaluation.metrics import PAPER_METRICS, higher_is_better
 from ..monitor import SILENT, Monitor
-from ..reading.columns import number_columns
-from ..reading.request import Request
-from .penalties import Penalties
+from .params import Params, natural_order
+from .protocol import RECOVERY
+from .result_files import Result, Results, plain_name, read_results
 
-_KEYS = ("dataset", "method", "missing_rate", "fold")
-_SHARED = ("scheme", "convention")
-_SHARED_BY_DATASET = ("folds", "seed", "data_digest")
-_TEXTS = ("dataset", "method", "fold", "penalties", "options", *_SHARED, *_SHARED_BY_DATASET)
+_SHARED_BY = {
+    **dict.fromkeys(("scheme", "convention"), ""),
+    **dict.fromkeys(("folds", "seed", "data_digest"), "dataset"),
+    "code_digest": "method",
+}
+"""Columns that must agree: in all rows, or in those of one data set or one method."""
+_OF_STUDIES = dict.fromkeys(RECOVERY, True) | {"seconds": False}
 
 
 class Contender(NamedTuple):
     """A method at one setting."""
 
     method: str
-    penalties: Penalties = Penalties()
-    options: str = ""
+    params: Params = Params()
+    """Its listed settings, and the options that it was run with."""
 
     def __str__(self) -> str:
         return " ".join(filter(None, map(str, self)))
+
+
+Cell: TypeAlias = tuple[str, float, str, Contender]
+
+
+class Measured(NamedTuple):
+    """One metric."""
+
+    rates: list[float]
+    """Those at which it is defined."""
+    values: Array
+    """Data sets × rates × folds × contenders."""
+    higher_is_better: bool
+
+    def losses(self, means: Array) -> Array:
+        return -means if self.higher_is_better else means
 
 
 @dataclass(frozen=True)
@@ -40,117 +57,94 @@ class Grid:
     datasets: list[str]
     rates: list[float]
     contenders: list[Contender]
-    values: dict[str, Array]
-    """By metric: data sets × rates × folds × contenders."""
-    higher_is_better: dict[str, bool]
+    metrics: dict[str, Measured]
+    scheme: str
+    """This and the next are empty if the results do not say."""
+    convention: str
+    shared: Params
+    """What every contender was run with, and so is in no name."""
 
     @property
     def names(self) -> list[str]:
         return list(map(str, self.contenders))
 
 
-class _Row(NamedTuple):
-    texts: dict[str, str]
-    rate: float
-    values: dict[str, float]
-    place: str
-
-
 def read_grid(
-    paths: Sequence[PathLike],
-    *,
+    results: Results,
     metrics: Sequence[str] = (),
-    datasets: Collection[str] = (),
-    methods: Collection[str] = (),
-    rates: Collection[float] = (),
+    datasets: Sequence[str] = (),
+    methods: Sequence[str] = (),
+    rates: Sequence[float] = (),
     monitor: Monitor = SILENT,
 ) -> Grid:
-    """Each filter that is given keeps only what it names. A metric that is not ours is written NAME:max or NAME:min."""
-    directions = dict(map(_direction, metrics)) or HIGHER_IS_BETTER
-    rows = [row for path in paths for row in _rows(path, directions)]
-    for option, wanted, key in (
-        ("--dataset", datasets, lambda row: row.texts["dataset"]),
-        ("--method", methods, lambda row: row.texts["method"]),
-        ("--rate", rates, lambda row: row.rate),
-    ):
-        present = dict.fromkeys(map(key, rows))
-        if lacking := [str(item) for item in wanted if item not in present]:
-            raise InputError(f"{option}: the results have no {listed(lacking)}, only {listed(map(str, present), 12)}")
-        rows = [row for row in rows if not wanted or key(row) in wanted]
+    """Each filter that is given keeps what it names, in that order. `metrics` may be NAME:max or NAME:min."""
+    wanted = dict(map(_direction, metrics))
+    rows = read_results(results, wanted.__contains__ if wanted else lambda name: _known_direction(name) is not None)
+    rows = _filtered(rows, datasets, methods, rates)
     _refuse_mixtures(rows)
-
-    cells: dict[tuple[str, float, str, Contender], _Row] = {}
-    for row, contender in zip(rows, _contenders(rows), strict=True):
+    contenders, shared = _contenders(rows)
+    cells: dict[Cell, Result] = {}
+    for row, contender in zip(rows, contenders, strict=True):
         cell = (row.texts["dataset"], row.rate, row.texts["fold"], contender)
         if cells.setdefault(cell, row) is not row:
             raise InputError(f"{row.place}: repeats the run of {cells[cell].place} ({_describe(cell)}); remove one")
-    names, found_rates, folds, contenders = (list(dict.fromkeys(axis)) for axis in zip(*cells, strict=True))
-    axes = (names, sorted(found_rates), folds, contenders)
-    shape = tuple(map(len, axes))
-    if n_lacking := int(np.prod(shape, dtype=float)) - len(cells):
-        holes = (_describe(cell) for cell in product(*axes) if cell not in cells)
-        shown = "; ".join(hole for hole, _ in zip(holes, range(5), strict=False))
-        raise InputError(
-            f"the grid is incomplete: {n_lacking} runs are missing, such as {shown}. Rerun cv to add them, or "
-            "narrow the comparison with --dataset, --method or --rate"
-        )
 
-    values, order = {}, list(product(*axes))
-    for metric in directions:
-        figures = np.array([cells[cell].values.get(metric, np.nan) for cell in order])
-        if not (undefined := np.isnan(figures)).any():
-            values[metric] = figures.reshape(shape)
-        elif metrics or not undefined.all():
-            problem = f"{metric} is missing from {undefined.sum()} runs, such as {_describe(order[undefined.argmax()])}"
-            if metrics:
-                raise InputError(f"{problem}; choose another --metric, or narrow with --dataset or --method")
-            monitor.note(f"{problem}, so it is left out")
-    if not values:
+    names, found_rates, folds, found = (list(dict.fromkeys(axis)) for axis in zip(*cells, strict=True))
+    method_order = list(methods) or [own.method for own in found]
+    names = list(dict.fromkeys(datasets)) or sorted(names, key=natural_order)
+    found.sort(key=lambda own: (method_order.index(own.method), own.params.order()))
+    axes = (names, sorted(found_rates), folds, found)
+    _require_complete(cells, axes)
+
+    directions = wanted or {name: bool(_known_direction(name)) for row in rows for name in row.values}
+    measured = {name: _measured(name, own, cells, axes, bool(wanted), monitor) for name, own in directions.items()}
+    complete = {name: own for name, own in measured.items() if own}
+    if not (wanted or complete.keys() - {"seconds"}):
         raise InputError(
-            f"no metric is complete; name a column like {', '.join(list(HIGHER_IS_BETTER)[:5])}, or pass "
-            "--metric NAME:max or NAME:min"
+            f"no metric is complete; name a column like {', '.join(PAPER_METRICS)}, or give `metrics` as NAME:max or "
+            "NAME:min"
         )
-    return Grid(names, axes[1], contenders, values, {metric: directions[metric] for metric in values})
+    scheme, convention = (max(row.texts[column] for row in rows) for column in ("scheme", "convention"))
+    return Grid(names, axes[1], found, complete, scheme, convention, shared)
+
+
+def _known_direction(name: str) -> bool | None:
+    return _OF_STUDIES.get(name, higher_is_better(name))
 
 
 def _direction(text: str) -> tuple[str, bool]:
     name, _, best = text.rpartition(":")
     if best in ("max", "min") and name:
-        return _plain(name), best == "max"
-    if _plain(text) not in HIGHER_IS_BETTER:
-        raise InputError(f"--metric: say which end of {quoted(text)} is better, as in {text}:max or {text}:min")
-    return _plain(text), HIGHER_IS_BETTER[_plain(text)]
+        return plain_name(name), best == "max"
+    if (direction := _known_direction(plain_name(text))) is None:
+        raise InputError(f"`metrics`: say which end of {quoted(text)} is better, as in {text}:max or {text}:min")
+    return plain_name(text), direction
 
 
-def _plain(name: str) -> str:
-    return name.lower().replace(" ", "_").replace("-", "_")
-
-
-def _rows(path: PathLike, metrics: Collection[str]) -> list[_Row]:
-    with reading(path) as source:
-        sheet = parse_csv(source, Request())
-    spelled = {_plain(name): name for name in sheet.names}
-    if lacking := [name for name in _KEYS if name not in spelled]:
-        raise InputError(f"{source.name}: lacks {listed(lacking)}; results need the columns {', '.join(_KEYS)}")
-    numeric = [name for name in ("missing_rate", *metrics) if name in spelled]
-    columns = number_columns(sheet, [spelled[name] for name in numeric])
-    numbers = {name: column.tolist() for name, column in zip(numeric, columns, strict=True)}
-    texts = {name: sheet.texts(spelled[name]) for name in _TEXTS if name in spelled}
-    rows = []
-    for k, line in enumerate(sheet.lines):
-        own = dict.fromkeys(_TEXTS, "") | {name: unprotect(column[k].strip()) for name, column in texts.items()}
-        values = {name: column[k] for name, column in numbers.items()}
-        if np.isnan(rate := values.pop("missing_rate")) or not all(own[name] for name in ("dataset", "method", "fold")):
-            raise source.error(line, f"every row needs its {', '.join(_KEYS)}")
-        rows.append(_Row(own, rate, values, f"{source.name}, line {line}"))
+def _filtered(
+    rows: list[Result], datasets: Sequence[str], methods: Sequence[str], rates: Sequence[float]
+) -> list[Result]:
+    for option, wanted, key in (
+        ("`datasets`", datasets, lambda row: row.texts["dataset"]),
+        ("`methods`", methods, lambda row: row.texts["method"]),
+        ("`rates`", rates, lambda row: row.rate),
+    ):
+        present = dict.fromkeys(map(key, rows))
+        if lacking := [str(item) for item in wanted if item not in present]:
+            raise InputError(f"{option}: the results have no {listed(lacking)}, only {listed(map(str, present), 20)}")
+        rows = [row for row in rows if not wanted or key(row) in wanted]
+    # A later filter may have taken the last rows of what an earlier one names.
+    for wanted, column in ((datasets, "dataset"), (methods, "method")):
+        if lacking := sorted(set(wanted) - {row.texts[column] for row in rows}):
+            raise InputError(f"no run of {listed(lacking)} is among those that were chosen")
     return rows
 
 
-def _refuse_mixtures(rows: Sequence[_Row]) -> None:
-    first: dict[tuple[str, str], _Row] = {}
-    for row, column in product(rows, (*_SHARED, *_SHARED_BY_DATASET)):
+def _refuse_mixtures(rows: Sequence[Result]) -> None:
+    first: dict[tuple[str, str], Result] = {}
+    for row, (column, scope) in product(rows, _SHARED_BY.items()):
         if value := row.texts[column]:
-            other = first.setdefault((column, "" if column in _SHARED else row.texts["dataset"]), row)
+            other = first.setdefault((column, row.texts.get(scope, "")), row)
             if other.texts[column] != value:
                 raise InputError(
                     f"{row.place}: its {column} is {quoted(value)}, but {other.place} has "
@@ -158,24 +152,56 @@ def _refuse_mixtures(rows: Sequence[_Row]) -> None:
                 )
 
 
-def _contenders(rows: Sequence[_Row]) -> list[Contender]:
-    """Settings are part of the name only where they tell runs of one method apart."""
-    contenders = [
-        Contender(row.texts["method"], Penalties.parse(row.texts["penalties"]), row.texts["options"]) for row in rows
-    ]
-    shared: dict[str, set[object]] = {}
-    for method, penalties, options in set(contenders):
-        own = {*penalties, options}
-        shared[method] = shared.get(method, own) & own
-    return [
-        Contender(
-            method,
-            Penalties(pair for pair in penalties if pair not in shared[method]),
-            "" if options in shared[method] else options,
+def _contenders(rows: Sequence[Result]) -> tuple[list[Contender], Params]:
+    """Of each row, and the settings that are left out of the names because several contenders all have them."""
+    contenders = [Contender(row.texts["method"], _settings(row)) for row in rows]
+    distinct = set(contenders)
+    shared = Params(pair for pair in contenders[0].params if all(pair in own.params for own in distinct))
+    shared = shared if len(distinct) > 1 else Params()
+    return [own._replace(params=own.params.without(dict(shared))) for own in contenders], shared
+
+
+def _settings(row: Result) -> Params:
+    options = Params((name, _without_brackets(text)) for name, text in Params.parse(row.texts["options"]))
+    if row.texts["scores_digest"]:
+        # Another program made these scores, and only the threshold is ours.
+        options = Params(pair for pair in options if pair == ("threshold", "half-range"))
+    return Params(Params.parse(row.texts["penalties"]) + options)
+
+
+def _without_brackets(text: str) -> str:
+    """A list of columns is recorded as Python spells a tuple."""
+    return re.sub(r"^\('|',?\)$", "", text).replace("', '", ",")
+
+
+def _require_complete(cells: dict[Cell, Result], axes: tuple[list, ...]) -> None:
+    if n_lacking := int(np.prod(list(map(len, axes)), dtype=float)) - len(cells):
+        holes = (_describe(cell) for cell in product(*axes) if cell not in cells)
+        shown = "; ".join(hole for hole, _ in zip(holes, range(5), strict=False))
+        raise InputError(
+            f"the grid is incomplete: {n_lacking} runs are missing, such as {shown}. Rerun cv to add them, or "
+            "narrow the comparison with `datasets`, `methods` or `rates`"
         )
-        for method, penalties, options in contenders
-    ]
 
 
-def _describe(cell: tuple[str, float, str, Contender]) -> str:
+def _measured(
+    metric: str, direction: bool, cells: dict[Cell, Result], axes: tuple[list, ...], required: bool, monitor: Monitor
+) -> Measured | None:
+    """None if some run lacks it. Nothing is recovered at a rate where nothing is hidden, so that rate is left out."""
+    rates = axes[1]
+    if metric in RECOVERY:
+        rates = sorted({row.rate for row in cells.values() if not np.isnan(row.values.get(metric, np.nan))}) or rates
+    order = list(product(axes[0], rates, *axes[2:]))
+    figures = np.array([cells[cell].values.get(metric, np.nan) for cell in order])
+    if not (undefined := np.isnan(figures)).any():
+        return Measured(rates, figures.reshape(len(axes[0]), len(rates), len(axes[2]), -1), direction)
+    problem = f"{metric} is missing from {undefined.sum()} runs, such as {_describe(order[undefined.argmax()])}"
+    if required:
+        raise InputError(f"{problem}; choose other `metrics`, or narrow with `datasets` or `methods`")
+    if metric in PAPER_METRICS and not undefined.all():
+        monitor.note(f"{problem}, so it is left out")
+    return None
+
+
+def _describe(cell: Cell) -> str:
     return f"{cell[3]} on {cell[0]} at rate {cell[1]:g}, fold {cell[2]}"

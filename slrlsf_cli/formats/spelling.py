@@ -10,7 +10,6 @@ from ..data.cells import Cells
 from ..data.table import Table
 from ..data.texts import number_text, text_number
 from ..errors import InputError, quoted
-from ..reading.conforming import recoded
 
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _EXACT_INTEGERS = 2**53
@@ -147,7 +146,7 @@ def numeric_cells(table: Table, target: str) -> Cells:
                 "with `ignore`, or turn nominal features into 0/1 columns with convert --encode"
             )
         numbers += own
-    return table.cells if table.numeric.all() else recoded(table, np.array(numbers, float))
+    return table.cells if table.numeric.all() else table.recoded(np.array(numbers, float))
 
 
 def _loses_digits(table: Table, name: str) -> bool:

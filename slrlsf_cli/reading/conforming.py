@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array
-from ..data.cells import SparseCells
 from ..data.dataset import Dataset
 from ..data.schema import Column, Schema
 from ..data.sheet import EarlierMarks, Sheet
@@ -161,14 +160,4 @@ def _as_numeric(table: Table, names: Sequence[str]) -> Table:
             )
         numbers += own
     attributes = tuple(Attribute(item.name) if item.name in wanted else item for item in table.attributes)
-    return replace(table, attributes=attributes, cells=recoded(table, np.array(numbers, float)))
-
-
-def recoded(table: Table, of_slot: Array) -> SparseCells:
-    """The cells, with each text replaced by the number for its slot."""
-    parts, zero_counts = [], np.flatnonzero(of_slot[table.first_slot[:-1]])
-    for _, block in table.cells.blocks(len(zero_counts)):
-        rows, columns, values = block.entries_with_zeros(zero_counts)
-        values = np.where(table.numeric[columns] | np.isnan(values), values, of_slot[table.slots(columns, values)])
-        parts.append(SparseCells.from_unordered(rows, columns, values, (block.n_rows, block.n_columns)))
-    return SparseCells.stacked(parts)
+    return replace(table, attributes=attributes, cells=table.recoded(np.array(numbers, float)))

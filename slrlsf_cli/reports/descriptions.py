@@ -15,6 +15,7 @@ from ..errors import listed
 from ..model.model import Model
 from ..training.soft_labels import SoftLabels
 from ..training.truth import read_truth
+from .text_table import TextTable, figure
 
 
 def describe(item: Dataset | Artifact, head: int = 0) -> dict[str, Any]:
@@ -52,7 +53,6 @@ def _columns(schema: Schema) -> dict[str, Any]:
 
 def _describe_data(data: Dataset, head: int) -> dict[str, Any]:
     positives = (data.Y > 0).sum(axis=0)
-    cardinality = float(positives.sum()) / data.n_rows
     facts = {
         "kind": "data",
         "rows": data.n_rows,
@@ -62,9 +62,7 @@ def _describe_data(data: Dataset, head: int) -> dict[str, Any]:
         "sparse": data.features.sparse,
         "labels": data.labels,
         "labels_from": data.labels_from,
-        "cardinality": cardinality,
-        "density": cardinality / max(1, len(data.labels)),
-        "unknown_share": int(np.count_nonzero(data.Y == 0)) / max(1, data.Y.size),
+        **_label_shares(data),
         "filled": None if data.filled is None else int(data.filled.sum()),
         "blanks": read_truth(data).blanks,
         # The mean imbalance ratio of Charte et al. (2015), over labels that occur.
@@ -78,6 +76,30 @@ def _describe_data(data: Dataset, head: int) -> dict[str, Any]:
     return facts
 
 
+def sizes(data: Dataset) -> dict[str, Any]:
+    """What papers list of a data set. Ids and other columns that are no features do not count."""
+    facts = {"rows": data.n_rows, "features": len(decide_schema(data).features), "labels": len(data.labels)}
+    return facts | _label_shares(data)
+
+
+def _label_shares(data: Dataset) -> dict[str, float]:
+    cardinality = int(np.count_nonzero(data.Y > 0)) / data.n_rows
+    return {
+        "cardinality": cardinality,
+        "density": cardinality / max(1, len(data.labels)),
+        "unknown_share": int(np.count_nonzero(data.Y == 0)) / max(1, data.Y.size),
+    }
+
+
+def sizes_table(rows: list[dict[str, Any]]) -> TextTable:
+    """Of `sizes`, each with the name of its `dataset`."""
+    names = [name for name in rows[0] if name != "unknown_share" or any(row[name] for row in rows)]
+    header = ["data set", *(name.replace("_", " ") for name in names[1:])]
+    return TextTable(
+        "Data sets", header, [[row["dataset"], *(figure(row[name], 3) for name in names[1:])] for row in rows]
+    )
+
+
 def as_lines(facts: dict[str, Any]) -> list[str]:
     """The facts for a person to read: long lists are counted, and figures by label are summed up."""
     shown = {name.replace("_", " "): _brief(name, value, facts) for name, value in facts.items()}
@@ -89,6 +111,8 @@ def as_lines(facts: dict[str, Any]) -> list[str]:
 def _brief(name: str, value: Any, facts: dict[str, Any]) -> str:
     if name in ("X", "Y", "settings", "tuned", "iterations", "residual") or value is None or value in ((), []):
         return ""
+    if name == "converged" and not facts["residual"]:
+        return f"by its own rule, after {facts['iterations']} iterations" * bool(facts["iterations"])
     if name == "converged":
         return f"{'yes' if value else 'NO'}, after {facts['iterations']} iterations (residual {facts['residual']:.1e})"
     if name == "penalties":

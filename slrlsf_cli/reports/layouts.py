@@ -1,16 +1,13 @@
-"""Evaluations, explanations and comparisons as tables."""
+"""Evaluations and explanations as tables."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .tables import TextTable, figure
+from .text_table import TextTable, figure
 
 if TYPE_CHECKING:
     from ..evaluation.report import Report
-    from ..experiments.comparison import Comparison
 
 
 def evaluation_tables(report: Report, source: str, per_label: bool) -> list[TextTable]:
@@ -65,36 +62,3 @@ def row_explanation_tables(explanation: dict[str, Any]) -> list[TextTable]:
         effects = [*((item["name"], item["effect"]) for item in facts["features"]), ("(intercept)", facts["intercept"])]
         rows += [("" if k else heading, name, f"{effect:+.2f}") for k, (name, effect) in enumerate(effects)]
     return [TextTable("Why this row gets its labels", ("label (score)", "feature", "effect"), rows, text_columns=2)]
-
-
-def comparison_tables(comparison: Comparison, metrics: Sequence[str]) -> list[TextTable]:
-    return [_comparison_table(comparison, metric) for metric in metrics]
-
-
-def _comparison_table(comparison: Comparison, metric: str) -> TextTable:
-    grid, standing = comparison.grid, comparison.standings[metric]
-    rows = [
-        [
-            block,
-            *(
-                figure(mean) + ("" if math.isnan(std) else f" ± {std:.4f}")
-                for mean, std in zip(means, stds, strict=True)
-            ),
-        ]
-        for block, means, stds in zip(comparison.blocks, standing.mean.tolist(), standing.std.tolist(), strict=True)
-    ]
-    test = standing.test
-    rows.append(["mean", *map(figure, standing.mean.mean(axis=0).tolist())])
-    rows.append(["mean rank", *(figure(rank, 2) for rank in test.mean_ranks.tolist())])
-    if test.p_value is None:
-        footer = f"The Friedman test needs at least two {'data sets' if test.n < 2 else 'methods'}."
-    else:
-        statistic = "all rankings agree" if test.friedman_f is None else f"F = {test.friedman_f:.2f}"
-        footer = (
-            f"Friedman test, N = {test.n}: {statistic}, p = {test.p_value:.2g}. "
-            f"Nemenyi critical difference at {comparison.alpha:g}: {test.critical_difference:.2f}."
-        )
-    rates = ", ".join(f"{rate:g}" for rate in grid.rates)
-    title = f"{metric} ({'higher' if grid.higher_is_better[metric] else 'lower'} is better), missing rate {rates}"
-    best = {(int(i), int(j) + 1) for i, j in zip(*standing.best.nonzero(), strict=True)}
-    return TextTable(title, ["data set", *grid.names], rows, best, footer)

@@ -7,14 +7,15 @@ import numpy as np
 
 from ..arrays import Array
 from ..model.model import Model
-from .canvas import label, new_figure, series
+from .canvas import Size, label, new_figure
+from .training_plots import draw_history
 
 _MOST_NAMES = 40
 
 
-def model_figure(model: Model) -> Any:
+def model_figure(model: Model, size: Size | None) -> Any:
     """W at its strongest features, C off its diagonal, and the objective's history."""
-    figure = new_figure(13, 9)
+    figure = new_figure(size or (12, 8))
     panels = figure.subplot_mosaic([["W", "C"], ["W", "history"]], height_ratios=[2, 1])
 
     terms, W = model.featuriser.terms(model.W)
@@ -28,9 +29,8 @@ def model_figure(model: Model) -> Any:
     else:
         _heat_map(panels["C"], model.C - np.diag(np.diag(model.C)), model.labels, model.labels, "C, off its diagonal")
 
-    panels["history"].plot(*model.history.T, **series(0))
-    panels["history"].set(title="Objective of the final fit", xlabel="iteration")
-    panels["history"].ticklabel_format(useOffset=False)
+    draw_history(panels["history"], model.history)
+    panels["history"].set_title("The final fit")
     return figure
 
 

@@ -2,12 +2,12 @@
 
 import base64
 import html
-from collections.abc import Sequence
 
+from ..errors import printable
 from ..experiments.comparison import Comparison
-from .canvas import drawing, rendered
-from .layouts import comparison_tables
-from .study_plots import study_figures
+from .canvas import Size, drawing, rendered
+from .study_plots import figure_sets
+from .study_tables import Layout, metric_tables
 from .tables import as_html
 
 _HEAD = """<!doctype html>
@@ -25,21 +25,22 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.25rem 0.7rem; text-align: right; border-bottom: 1px solid #ddd; white-space: nowrap; }
 th { border-bottom: 2px solid #444; white-space: normal; }
 th:first-child, td:first-child { text-align: left; }
-tr:nth-last-child(-n+2) td { background: #f3f5f7; }
+.ruled td { border-top: 2px solid #999; }
 img { display: block; max-width: 100%; margin: 1.5rem 0; }
 </style>
 <h1>Comparison of methods</h1>
-<p>Mean ± standard deviation over folds, with the best of each row in bold. In a critical-difference diagram, methods
-joined by a bar do not differ significantly.</p>
+<p>The best of each row is in bold, and an error bar is a standard deviation over the folds. In a diagram of ranks,
+methods joined by a bar do not differ significantly; in Bonferroni-Dunn's, they do not differ from the control.</p>
 """
 
 
-def comparison_page(comparison: Comparison, metrics: Sequence[str]) -> str:
+def comparison_page(comparison: Comparison, layout: Layout, size: Size | None) -> str:
     parts = [_HEAD]
     with drawing():
-        for metric, table in zip(metrics, comparison_tables(comparison, metrics), strict=True):
-            parts.append(as_html(table))
-            for name, figure in study_figures(comparison, metric):
+        for own in figure_sets(comparison, layout, size):
+            parts += map(as_html, metric_tables(comparison, own.metric, layout, own.names))
+            for kind, figure in own.figures():
                 image = base64.b64encode(rendered(figure, "svg")).decode()
-                parts.append(f'<img alt="{html.escape(f"{metric}: {name}")}" src="data:image/svg+xml;base64,{image}">')
+                description = html.escape(printable(f"{own.metric}: {kind}"))
+                parts.append(f'<img alt="{description}" src="data:image/svg+xml;base64,{image}">')
     return "\n".join([*parts, "</html>\n"])

@@ -1,130 +1,216 @@
-"""The figures of a comparison. Call these inside `canvas.drawing`."""
+"""The figures of a comparison."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..experiments.comparison import Comparison
-from ..experiments.grid import Grid
-from ..settings import PENALTIES
-from .canvas import label, new_figure, series
+from ..arrays import Array
+from ..data.texts import text_number
+from ..errors import require_choice
+from ..experiments.comparison import Comparison, Spread
+from ..experiments.grid import Contender, Grid
+from ..experiments.params import natural_order
+from ..formats.streams import PathLike, make_folder, write_bytes
+from ..monitor import SILENT, Monitor
+from .canvas import HIGHLIGHT, IMAGE_FORMATS, Size, drawing, label, legend, new_figure, rendered, series
+from .names import Names
+from .rank_diagram import rank_diagram
+from .study_tables import Layout
 
 _ABLATION = ("slr-lsf", "lr-lsf")
+_RATE = "Share of training labels hidden"
 
 
-def study_figures(comparison: Comparison, metric: str) -> Iterator[tuple[str, Any]]:
-    """Each figure that the results allow, by name."""
-    grid = comparison.grid
-    if len(grid.rates) > 1:
-        yield "missing-rate", _against_rate(grid, metric)
-    if set(_ABLATION) <= set(grid.names):
-        yield "ablation", _ablation(grid, metric)
-    for penalty in PENALTIES:
-        if curves := _curves(grid, penalty):
-            yield f"sensitivity-{penalty}", _sensitivity(grid, metric, penalty, curves)
-    if comparison.standings[metric].test.critical_difference is not None:
-        yield "critical-difference", _critical_difference(comparison, metric)
+def plot(
+    comparison: Comparison,
+    folder: PathLike,
+    format: str = "pdf",
+    *,
+    size: Size | None = None,
+    by: str = "both",
+    names: Mapping[str, str] | None = None,
+    monitor: Monitor = SILENT,
+) -> list[Path]:
+    """Draw each figure that the results allow, and return the paths. `size` is a width and a height in inches."""
+    require_choice("the format of figures", format, IMAGE_FORMATS)
+    paths = []
+    with drawing():
+        for done, figure_set in enumerate(sets := figure_sets(comparison, Layout(by=by, names=names or {}), size)):
+            monitor.progress("Drawing", done, len(sets))
+            for kind, figure in figure_set.figures():
+                stem = re.sub(r"[^\w-]", "_", f"{figure_set.metric}-{kind}")
+                paths.append(make_folder(folder) / f"{stem}.{format}")
+                write_bytes(paths[-1], rendered(figure, format))
+    return paths
 
 
-def _panels(grid: Grid, metric: str, x_label: str) -> tuple[Any, list[tuple[Any, Any]]]:
-    """A panel for each data set and one for their mean, each with its rates × methods means."""
-    means = grid.values[metric].mean(axis=2)
-    titled = list(zip(grid.datasets, means, strict=True))
-    if len(titled) > 1:
-        titled.insert(0, (f"mean of {len(titled)} data sets", means.mean(axis=0)))
-    n_columns = min(len(titled), 4 if len(titled) <= 12 else 5)
-    n_rows = -(-len(titled) // n_columns)
-    figure = new_figure(max(6, 2.6 * n_columns), 2.1 * n_rows + 1.2)
-    figure.supxlabel(x_label, fontsize=10)
-    figure.supylabel(label(metric), fontsize=10)
-    panels = []
-    for k, (title, values) in enumerate(titled, 1):
-        axes = figure.add_subplot(n_rows, n_columns, k)
-        axes.set_title(label(title, 30))
+def figure_sets(comparison: Comparison, layout: Layout, size: Size | None) -> list["FigureSet"]:
+    """For each metric that is shown, and for the time if it is known."""
+    names = Names(comparison.grid, True, layout.names)
+    metrics = dict.fromkeys([*comparison.shown, *comparison.standings.keys() & {"seconds"}])
+    return [FigureSet(comparison, metric, names, layout.by, size) for metric in metrics]
+
+
+@dataclass(frozen=True)
+class FigureSet:
+    """Of one metric. Use it inside `canvas.drawing`. An error bar is a standard deviation over the folds."""
+
+    comparison: Comparison
+    metric: str
+    names: Names
+    by: str
+    size: Size | None
+
+    def figures(self) -> Iterator[tuple[str, Any]]:
+        grid, standing = self.comparison.grid, self.comparison.standings[self.metric]
+        if self.metric == "seconds":
+            yield "by-method", self._times()
+        for setting in dict.fromkeys(name for own in grid.contenders for name, _ in own.params):
+            if curves := _curves(grid, setting):
+                yield f"sensitivity-{setting}", self._sensitivity(setting, curves)
+        if self.metric not in self.comparison.shown:
+            return
+        if len(standing.measured.rates) > 1:
+            yield "missing-rate", self._against_rate()
+        if set(_ABLATION) <= set(grid.names):
+            yield "ablation", self._ablation()
+        if standing.test.critical_difference is not None:
+            yield "critical-difference", rank_diagram(self.comparison, self.metric, self.names, self.size)
+            if standing.against_control:
+                yield (
+                    "bonferroni-dunn",
+                    rank_diagram(self.comparison, self.metric, self.names, self.size, of_control=True),
+                )
+
+    def _spread(self, by_fold: Array) -> Spread:
+        return Spread.of(by_fold, self.comparison.standings[self.metric].measured)
+
+    def _panels(self, x_label: str, y_label: str | None = None) -> tuple[Any, list[tuple[Any, Array]]]:
+        """A panel for the mean of the data sets and one for each, with its values as rates × folds × contenders."""
+        values = self.comparison.standings[self.metric].measured.values
+        titled = list(zip(self.names.datasets, values, strict=True))
+        if len(titled) > 1:
+            titled = [(f"Mean of {len(titled)} data sets", values.mean(axis=0)), *([] if self.by == "rate" else titled)]
+        aspect = self.size[0] / self.size[1] if self.size else 1.5
+        n_columns = min(len(titled), int(np.ceil(np.sqrt(len(titled) * aspect / 1.25))))
+        n_rows = -(-len(titled) // n_columns)
+        figure = new_figure(self.size or (max(6, 2.6 * n_columns), max(4, 2.1 * n_rows + 1.2)))
+        panels = []
+        for k, (title, own) in enumerate(titled):
+            axes = figure.add_subplot(n_rows, n_columns, k + 1)
+            axes.set_title(label(title, 30))
+            axes.grid(alpha=0.25)
+            if k + n_columns >= len(titled):
+                axes.set_xlabel(x_label)
+            panels.append((axes, own))
+        y_label = label(y_label or self.names.metric(self.metric))
+        if len(panels) == 1:
+            panels[0][0].set_ylabel(y_label)
+        else:
+            figure.supylabel(y_label, fontsize="medium")
+        return figure, panels
+
+    def _against_rate(self) -> Any:
+        figure, panels = self._panels(_RATE)
+        rates = self.comparison.standings[self.metric].measured.rates
+        for axes, values in panels:
+            mean, std, _ = self._spread(values)
+            for k in range(mean.shape[1]):
+                axes.errorbar(rates, mean[:, k], std[:, k], **series(k, k == self.comparison.control))
+            if len(rates) <= 6:
+                axes.set_xticks(rates, [f"{rate:g}" for rate in rates])
+        legend(figure, panels[0][0].containers, self.names.contenders)
+        return figure
+
+    def _ablation(self) -> Any:
+        figure, panels = self._panels(_RATE, f"{self.names.metric(self.metric, arrow=False)}: gain from soft labels")
+        measured = self.comparison.standings[self.metric].measured
+        soft, logical = map(self.comparison.grid.names.index, _ABLATION)
+        for axes, values in panels:
+            gain, std, _ = self._spread(measured.losses(values[..., [logical]] - values[..., [soft]]))
+            rates = [f"{rate:g}" for rate in measured.rates]
+            axes.bar(rates, gain[:, 0], 0.6, yerr=std[:, 0], color=series(0)["color"], error_kw={"elinewidth": 0.7})
+            axes.axhline(0, color="black", linewidth=0.8)
+        return figure
+
+    def _sensitivity(self, setting: str, curves: dict[Contender, dict[str, int]]) -> Any:
+        figure, panels = self._panels(label(self.names.setting(setting)))
+        texts = sorted({text for points in curves.values() for text in points}, key=natural_order)
+        for axes, values in panels:
+            places, (mean, std, _) = _value_axis(axes, texts), self._spread(values.mean(axis=0))
+            for k, points in enumerate(curves.values()):
+                columns = list(points.values())
+                style = series(k, self.comparison.control in columns)
+                axes.errorbar([places[text] for text in points], mean[columns], std[columns], **style)
+        legend(figure, panels[0][0].containers, list(map(self.names.contender, curves)))
+        return figure
+
+    def _times(self) -> Any:
+        contenders = self.names.contenders
+        mean, std, _ = self._spread(self.comparison.standings[self.metric].measured.values.mean(axis=(0, 1)))
+        figure = new_figure(self.size or (6, 1 + 0.25 * len(contenders)))
+        axes = figure.add_subplot()
+        for k in range(len(contenders)):
+            colour = HIGHLIGHT if k == self.comparison.control else series(0)["color"]
+            axes.errorbar(mean[k], k, xerr=std[k], color=colour, marker="o", markersize=4, capsize=2)
+        axes.set_yticks(range(len(contenders)), list(map(label, contenders)))
+        axes.set(xlabel=self.names.metric(self.metric), ylim=(len(contenders) - 0.5, -0.5))
         axes.grid(alpha=0.25)
-        panels.append((axes, values))
-    return figure, panels
+        if mean.min() > 0:
+            _log_axis(axes, mean)
+        return figure
 
 
-def _legend(figure: Any, handles: Sequence[Any], names: Sequence[str]) -> None:
-    longest = max(len(label(name)) for name in names)
-    n_columns = max(1, int(figure.get_figwidth() / (0.6 + 0.075 * longest)))
-    figure.legend(handles, list(map(label, names)), loc="outside upper center", ncols=min(len(names), n_columns))
-
-
-def _against_rate(grid: Grid, metric: str) -> Any:
-    figure, panels = _panels(grid, metric, "share of training labels hidden")
-    for axes, values in panels:
-        for k, curve in enumerate(values.T):
-            axes.plot(grid.rates, curve, linewidth=1.2, **series(k))
-    _legend(figure, panels[0][0].lines, grid.names)
-    return figure
-
-
-def _ablation(grid: Grid, metric: str) -> Any:
-    figure, panels = _panels(grid, metric, "share of training labels hidden")
-    places = np.arange(len(grid.rates))
-    for axes, values in panels:
-        soft, logical = (values[:, grid.names.index(name)] for name in _ABLATION)
-        axes.bar(places, soft - logical, 0.6, color=series(0)["color"])
-        axes.axhline(0, color="black", linewidth=0.8)
-        axes.set_xticks(places, [f"{rate:g}" for rate in grid.rates])
-    better = "above" if grid.higher_is_better[metric] else "below"
-    figure.supylabel(f"change in {label(metric)}", fontsize=10)
-    figure.suptitle(f"Soft labels (slr-lsf) less logical labels (lr-lsf): {better} zero, soft labels help", fontsize=10)
-    return figure
-
-
-def _curves(grid: Grid, penalty: str) -> dict[str, list[tuple[float, int]]]:
-    """For each method and setting of the other penalties, this penalty's values and their columns."""
-    curves = defaultdict(list)
+def _curves(grid: Grid, setting: str) -> dict[Contender, dict[str, int]]:
+    """For each method at each choice of its other settings, this setting's values and their columns."""
+    curves: defaultdict[Contender, dict[str, int]] = defaultdict(dict)
     for k, contender in enumerate(grid.contenders):
-        if isinstance(value := dict(contender.penalties).get(penalty), float):
-            curves[str(contender._replace(penalties=contender.penalties.without([penalty])))].append((value, k))
-    return {name: sorted(points) for name, points in curves.items() if len(points) > 1}
+        if value := dict(contender.params).get(setting):
+            curves[contender._replace(params=contender.params.without([setting]))][value] = k
+    return {own: points for own, points in curves.items() if len(points) > 1}
 
 
-def _sensitivity(grid: Grid, metric: str, penalty: str, curves: dict[str, list[tuple[float, int]]]) -> Any:
-    figure, panels = _panels(grid, metric, penalty)
-    # Values are spaced evenly, since they span decades and may include 0.
-    ticks = sorted({value for points in curves.values() for value, _ in points})
-    for axes, values in panels:
-        for k, points in enumerate(curves.values()):
-            means = [values[:, column].mean() for _, column in points]
-            axes.plot([ticks.index(value) for value, _ in points], means, linewidth=1.2, **series(k))
-        axes.set_xticks(range(len(ticks)), [f"{value:g}" for value in ticks], rotation=45 * (len(ticks) > 4))
-    _legend(figure, panels[0][0].lines, list(curves))
-    return figure
+def _value_axis(axes: Any, texts: Sequence[str]) -> dict[str, float]:
+    """Set the axis up, and say where each value goes: on a log scale for numbers, with 0 set apart on its left."""
+    numbers = {text: number for text in texts if (number := text_number(text)) is not None}
+    if len(numbers) < len(texts):
+        axes.set_xticks(range(len(texts)), [label(text, 14) for text in texts], rotation=30 * (len(texts) > 3))
+        return {text: k for k, text in enumerate(texts)}
+    positive = np.array([number for number in numbers.values() if number > 0])
+    if min(numbers.values()) < 0 or len(positive) < 2:
+        axes.set_xticks(list(numbers.values()), list(numbers))
+        return numbers
+    ticks = _log_axis(axes, positive)
+    if len(positive) == len(numbers):
+        return numbers
+    gap = (ticks[-1] / ticks[0]) ** 0.25
+    axes.set_xticks([ticks[0] / gap, *ticks], ["0", *map(_power_text, ticks)])
+    axes.axvline(ticks[0] / np.sqrt(gap), color="grey", linestyle=":", linewidth=0.8)
+    return {text: number or ticks[0] / gap for text, number in numbers.items()}
 
 
-def _critical_difference(comparison: Comparison, metric: str) -> Any:
-    """Methods joined by a bar do not differ significantly."""
-    test, names = comparison.standings[metric].test, comparison.grid.names
-    difference, order = test.critical_difference or 0.0, np.argsort(test.mean_ranks, kind="stable")
-    ranks, count = test.mean_ranks[order], len(order)
-    reach = np.searchsorted(ranks, ranks + difference) - 1
-    groups = [(i, j) for i, j in enumerate(reach) if j > i and (i == 0 or j > reach[i - 1])]
-    first_name = 0.6 + 0.35 * len(groups)
-    depth = first_name + 0.7 * ((count + 1) // 2)
+def _log_axis(axes: Any, values: Array) -> list[float]:
+    """Returns its ticks: a few powers of ten around the values, or the values themselves if they lie close."""
+    low, high = np.log10([values.min(), values.max()])
+    if high - low < 1:
+        ticks = sorted({float(f"{value:.2g}") for value in (values.min(), values.max())})
+    else:
+        powers = range(int(np.floor(low + 1e-9)), int(np.ceil(high - 1e-9)) + 1)
+        ticks = [10.0**power for power in powers[:: -(-len(powers) // 5)]]
+    axes.set_xscale("log")
+    axes.set_xticks(ticks, list(map(_power_text, ticks)))
+    axes.tick_params(axis="x", which="minor", labelbottom=False)
+    return ticks
 
-    figure = new_figure(9, 1.2 + 0.3 * depth)
-    axes = figure.add_subplot()
-    margin = 0.04 * (count - 1)
-    axes.set(xlim=(1 - margin, count + margin), ylim=(depth, 0), xticks=range(1, count + 1, -(-count // 20)), yticks=[])
-    axes.xaxis.tick_top()
-    axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines["top"].set(visible=True, bounds=(1, count))
-    axes.set_title(f"{label(metric)}: mean rank over N = {test.n}, critical difference {difference:.2f}", pad=10)
-    for place, (rank, k) in enumerate(zip(ranks, order, strict=True)):
-        left = place < (count + 1) // 2
-        edge, line = (1 - margin, place) if left else (count + margin, count - 1 - place)
-        height = first_name + 0.7 * line
-        axes.plot([rank, rank, edge], [0, height, height], color="#555555", linewidth=0.9)
-        text = f"{label(names[k])} ({rank:.2f})"
-        axes.text(edge, height, f" {text} ", ha="right" if left else "left", va="center")
-    for level, (i, j) in enumerate(groups, 1):
-        ends = [ranks[i] - margin / 4, ranks[j] + margin / 4]
-        axes.plot(ends, [0.35 * level] * 2, color=series(0)["color"], linewidth=3.5, solid_capstyle="butt")
-    return figure
+
+def _power_text(value: float) -> str:
+    """In plain characters, since no text is read as mathematics."""
+    power = np.log10(value)
+    if abs(power) < 3 or not np.isclose(power, round(power)):
+        return f"{value:g}"
+    return "10" + str(round(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

@@ -1,54 +1,37 @@
-"""One kind of table, and its spelling for terminals, Markdown, LaTeX and HTML. Every cell stays text."""
+"""Tables spelled for terminals, Markdown, LaTeX and HTML. Every cell stays text."""
 
 import html
 import io
 import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
-from ..errors import printable
+from ..errors import printable, require_choice
+from .latex import PREAMBLE, as_latex
+from .text_table import TextTable
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!@:]")
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "±": r"$\pm$",
-    }
-)
 
 
-@dataclass(frozen=True)
-class TextTable:
-    title: str
-    header: Sequence[str]
-    """Empty for a list of facts."""
-    rows: Sequence[Sequence[str]]
-    best: Collection[tuple[int, int]] = ()
-    """The rows and columns of cells to mark."""
-    footer: str = ""
-    text_columns: int = 1
-    """How many columns align left; the rest hold numbers."""
-
-    @property
-    def width(self) -> int:
-        return len(self.header or self.rows[0])
-
-
-def figure(value: float | None, digits: int = 4) -> str:
-    return "-" if value is None else str(value) if isinstance(value, int) else f"{value:.{digits}f}"
-
-
-def for_terminal(tables: Sequence[TextTable], columns: int | None = None) -> str:
+def spelled(tables: Sequence[TextTable], format: str, columns: int | None = None) -> str:
     """`columns` is the width of a real terminal, which gets bold type. Elsewhere no line is wrapped."""
+    require_choice("`format`", format, ("table", "markdown", "latex"))
+    if format == "table":
+        return _for_terminal([part for table in tables for part in _narrowed(table, columns)], columns)
+    return "\n\n".join(map(_as_markdown, tables) if format == "markdown" else [PREAMBLE, *map(as_latex, tables)])
+
+
+def _narrowed(table: TextTable, columns: int | None) -> list[TextTable]:
+    """A terminal would fold every figure of a table that is wider than it."""
+    if not columns or not table.best:
+        return [table]
+    parts = [replace(table.only(own), title="", footer="") for own in table.column_parts(columns, gap=4)]
+    parts[0] = replace(parts[0], title=table.title)
+    parts[-1] = replace(parts[-1], footer=table.footer)
+    return parts
+
+
+def _for_terminal(tables: Sequence[TextTable], columns: int | None) -> str:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -69,40 +52,22 @@ def for_terminal(tables: Sequence[TextTable], columns: int | None = None) -> str
     return "\n".join(map(str.rstrip, output.getvalue().rstrip().split("\n")))
 
 
-def _cells(table: TextTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    """The header and the rows, escaped, with the best cells put into the template `bold`."""
-    return [
-        [(bold if (i, j) in table.best else "%s") % escape(printable(cell)) for j, cell in enumerate(row)]
-        for i, row in enumerate([table.header, *table.rows], -1)
-    ]
-
-
-def as_markdown(table: TextTable) -> str:
+def _as_markdown(table: TextTable) -> str:
     def escape(text: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", printable(text))
 
-    header, *rows = _cells(table, escape, "**%s**")
+    header, *rows = table.cells(escape, "**%s**")
     rule = ["---" if j < table.text_columns else "---:" for j in range(table.width)]
     lines = ["| " + " | ".join(row) + " |" for row in (header, rule, *rows)]
     return "\n".join([f"### {escape(table.title)}", "", *lines, "", escape(table.footer)])
 
 
-def as_latex(table: TextTable) -> str:
-    def escape(text: str) -> str:
-        return printable(text).translate(_LATEX)
-
-    header, *rows = (" & ".join(row) + r" \\" for row in _cells(table, escape, r"\textbf{%s}"))
-    layout = "l" * table.text_columns + "r" * (table.width - table.text_columns)
-    caption = rf"\caption{{{escape(table.title)}. {escape(table.footer)}}}"
-    body = [rf"\begin{{tabular}}{{{layout}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}"]
-    return "\n".join([r"\begin{table}", r"\centering", caption, *body, r"\end{table}"])
-
-
 def as_html(table: TextTable) -> str:
-    header, *rows = _cells(table, html.escape, "<strong>%s</strong>")
+    header, *rows = table.cells(html.escape, "<strong>%s</strong>")
     lines = [
         "".join(f"<{tag}>{cell}</{tag}>" for cell in row) for tag, row in [("th", header), *(("td", r) for r in rows)]
     ]
     title, footer = html.escape(printable(table.title)), html.escape(printable(table.footer))
-    body = "\n".join(f"<tr>{line}</tr>" for line in lines)
+    starts = ('<tr class="ruled">' if i in table.rules else "<tr>" for i in range(-1, len(rows)))
+    body = "\n".join(f"{start}{line}</tr>" for start, line in zip(starts, lines, strict=True))
     return f'<h2>{title}</h2>\n<div class="wide"><table>\n{body}\n</table></div>\n<p>{footer}</p>'

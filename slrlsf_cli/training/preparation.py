@@ -23,6 +23,7 @@ from ..methods.shared.task import Accuracy, Method, Task
 from ..model.provenance import Origin
 from ..monitor import Monitor
 from ..numerics.design import Design
+from ..numerics.parts import Part
 from ..numerics.workers import Workers, working
 from ..settings import Settings
 from .blanks import Blanks, read_blanks
@@ -89,18 +90,13 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
     most_labels = min(method.capacity.labels, limits.CORRELATED_LABELS if settings.lambda2 else np.inf)
     _require_room(data, settings, "labels", len(data.labels), most_labels)
     schema = decide_schema(data, monitor)
-    table = data.features.select(schema.feature_names)
-    if settings.embed is not None and not schema.names("text"):
-        raise InputError(f"{data.source}: `embed` needs a column of text; name one with `text`")
     tol = settings.tol or method.tol
-    featuriser, parts = Featuriser.fit(schema, table, order.inward(data.Y), settings, tol, monitor)
-    if not parts:
-        raise _no_feature(data, schema)
+    featuriser, parts = fit_featuriser(data, schema, order.inward(data.Y), settings, tol, monitor)
     limits.check_cells(data.source, "weights", featuriser.width, len(data.labels))
     _require_room(data, settings, "features", len(featuriser.used), method.capacity.features)
     design = Design(parts, len(data.labels), workers)
 
-    table = table.select(schema.identifying)
+    table = data.features.select(schema.identifying)
     hashes = row_hashes(table)
     task = Task(
         design,
@@ -117,6 +113,18 @@ def _prepare(data: Dataset, settings: Settings, workers: Workers, monitor: Monit
     blanks = read_blanks(task.Y, sorted(data.labels), settings, task)
     task = _with_blanks(task, blanks, data)
     return Prepared(data, method, schema, featuriser, blanks, order, hashes, Origin.of(table, hashes), task)
+
+
+def fit_featuriser(
+    data: Dataset, schema: Schema, Y: Array, settings: Settings, tol: float, monitor: Monitor
+) -> tuple[Featuriser, list[Part]]:
+    """With the parts of the data's own matrix."""
+    if settings.embed is not None and not schema.names("text"):
+        raise InputError(f"{data.source}: `embed` needs a column of text; name one with `text`")
+    featuriser, parts = Featuriser.fit(schema, data.features.select(schema.feature_names), Y, settings, tol, monitor)
+    if not parts:
+        raise _no_feature(data, schema)
+    return featuriser, parts
 
 
 def _require_room(data: Dataset, settings: Settings, what: str, count: int, most: float) -> None:
