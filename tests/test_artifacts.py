@@ -73,7 +73,7 @@ def test_released_results_are_compared_and_added_to():
     before = rows_of("r.csv")
     assert report("compare", "r.csv")["methods"] == ["lr-lsf lambda3=0.01", "lr-lsf lambda3=0.1"]
     assert "4 of 8 runs are already" in run(*STUDY, "--method", "lsml", "-o", "r.csv").stderr
-    assert [row for row in rows_of("r.csv") if row["method"] == "lr-lsf"] == before
+    assert [{name: row[name] for name in before[0]} for row in rows_of("r.csv")[:4]] == before
     written("cut.csv", b"".join((FIRST / "results.csv").read_bytes().splitlines(keepends=True)[:-1]))
     assert "other version" in refused(*STUDY, "-o", "cut.csv")
 

@@ -126,7 +126,7 @@ def test_the_reading_of_the_truth_does_not_depend_on_the_result():
     assert good.metrics["macro_average_precision"] > 0.7 > 0.35 > noise.metrics["macro_average_precision"]
 
 
-@pytest.mark.parametrize("convention", ["paper", "sklearn", "mulan"])
+@pytest.mark.parametrize("convention", ["paper", "sklearn", "matlab"])
 def test_nothing_is_perfect_for_want_of_known_negatives(convention):
     always, options = slr.Predictions(None, CELL), {"unknown_as": "unknown", "threshold": -1, "convention": convention}
     assert set(slr.evaluate(always, data_of(HALF), **options).metrics.values()) == {None}

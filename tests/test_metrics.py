@@ -1,8 +1,11 @@
 import numpy as np
+import pandas
 import pytest
+from helpers import refused, report
 from scipy.stats import friedmanchisquare
 from sklearn import metrics as sk
 
+import slrlsf_cli as slr
 from slrlsf_cli.evaluation.metrics import measure
 from slrlsf_cli.evaluation.significance import rank_test
 from slrlsf_cli.model import thresholds
@@ -24,6 +27,7 @@ def example(seed, unknown=0.0):
         ("paper", [0.5, 0.5417, 1, 2]),
         ("sklearn", [0.75, 0.2708, 0.75, 2.5]),
         ("mulan", [0.6944, 0.2083, 0.75, 1.5]),
+        ("matlab", [0.5417, 0.5417, 0.5, 1.25]),
     ],
 )
 def test_worked_example(convention, expected):
@@ -45,6 +49,8 @@ def test_agreement_with_scikit_learn(seed):
         "hamming_loss": sk.hamming_loss(truth, said),
         "subset_accuracy": sk.accuracy_score(truth, said),
     }
+    expected["example_f1"] = sk.f1_score(truth, said, average="samples", zero_division=0)
+    expected |= {f"ndcg_at_{k}": sk.ndcg_score(truth, scores, k=k) for k in (1, 3, 5)}
     for average in ("micro", "macro"):
         expected[f"{average}_f1"] = sk.f1_score(truth, said, average=average)
         expected[f"{average}_auc"] = sk.roc_auc_score(truth, scores, average=average)
@@ -68,6 +74,70 @@ def test_unknown_entries_are_left_out_one_by_one(seed):
     assert [figures[name] for name in RANKING] == pytest.approx(np.mean(rows, axis=0))
     assert n_ranked == len(rows)
     assert figures["hamming_loss"] == pytest.approx(((scores > 0.5) != (Y > 0))[Y != 0].mean())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_matlab_convention_is_its_files_written_as_loops(seed):
+    scores, Y = example(seed)
+    mixed, coverages = [], []
+    for own, truth in zip(scores, Y > 0, strict=True):
+        from_top = truth[np.argsort(own, kind="stable")[::-1]]
+        ranks = np.flatnonzero(from_top) + 1
+        coverages.append(ranks.max(initial=0) - 1)
+        if 0 < truth.sum() < len(truth):
+            precision = np.mean(np.arange(1, len(ranks) + 1) / ranks)
+            mixed.append([precision, (own[truth][:, None] <= own[~truth]).mean(), not truth[own == own.max()].any()])
+    figures = measure(scores, None, Y, "matlab")[0]
+    assert [figures[name] for name in RANKING] == pytest.approx([*np.mean(mixed, axis=0), np.mean(coverages)])
+    assert -1 in coverages
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_precision_and_ndcg_at_k_put_true_labels_last_among_ties(seed):
+    scores, Y = example(seed, unknown=0.2)
+    rows = [
+        [y > 0 for _, y in sorted(zip(-own[t != 0], t[t != 0], strict=True))] for own, t in zip(scores, Y, strict=True)
+    ]
+    rows = [np.array(row) for row in rows if 0 < sum(row) < len(row)]
+    figures = slr.evaluate(scores, np.where(Y == 0, np.nan, Y > 0), k=[2, 9], unknown_as="unknown").metrics
+    for k in (2, 9):
+        gains = [
+            [(own[:k] / np.log2(2 + np.arange(len(own[:k])))).sum() for own in (row, np.sort(row)[::-1])]
+            for row in rows
+        ]
+        assert figures[f"ndcg_at_{k}"] == pytest.approx(np.mean([found / ideal for found, ideal in gains]))
+        assert figures[f"precision_at_{k}"] == pytest.approx(np.mean([row[:k].sum() / k for row in rows]))
+
+
+def test_mulan_drops_a_row_with_an_unknown_label():
+    scores, Y = example(0, unknown=0.1)
+    truth, whole = np.where(Y == 0, np.nan, Y > 0), Y.all(axis=1)
+    found, expected = (slr.evaluate(scores[own], truth[own], convention="mulan", threshold=0.5) for own in (..., whole))
+    assert found.metrics == pytest.approx(expected.metrics)
+    assert found.entries == 6 * whole.sum() < np.count_nonzero(Y)
+    with pytest.raises(slr.InputError, match="every row has an unknown label"):
+        slr.evaluate(scores[~whole], truth[~whole], convention="mulan")
+
+
+def test_bare_scores_go_by_position_and_frames_by_name(tracks):
+    scores = np.random.default_rng(0).random(tracks.Y.shape) + 0.2 * tracks.Y
+    expected = slr.evaluate(slr.Predictions(tracks.labels, scores), tracks).metrics
+    frame, truth = (pandas.DataFrame(own, columns=tracks.labels) for own in (scores, tracks.Y > 0))
+    for pair in (
+        (scores, tracks),
+        (scores.tolist(), tracks.Y > 0),
+        (frame.iloc[:, ::-1], truth),
+        (frame, truth.values),
+    ):
+        assert slr.evaluate(*pair).metrics == pytest.approx(expected)
+    for wrong in (scores.T, scores[:, 0], "scores.npy"):
+        with pytest.raises(slr.InputError):
+            slr.evaluate(wrong, tracks)
+
+
+def test_a_requirement_may_name_any_k(trained):
+    assert report("evaluate", "model.npz", "test.arff", "--k", 2, "--require", "ndcg_at_4>0.5")["ndcg_at_4"] > 0.5
+    assert "whole number" in refused("evaluate", "model.npz", "test.arff", "--k", 0)
 
 
 def test_undefined_metrics_are_none():

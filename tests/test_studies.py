@@ -1,16 +1,17 @@
-"""`cv` and `compare`, as real processes."""
+"""`cv`, as a real process."""
 
-import html.parser
 import subprocess
 import time
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
-from helpers import COMMAND, refused, report, rows_of, run, written
+from helpers import COMMAND, SAMPLES, problem, refused, report, rows_of, run, written
 from scipy import sparse
-from scipy.io import loadmat
+from scipy.io import loadmat, savemat
+from sklearn.metrics import average_precision_score
 
 import slrlsf_cli as slr
 
@@ -45,7 +46,7 @@ def test_every_combination_is_run_with_the_penalties_that_each_method_uses():
     found = {(row["method"], row["penalties"], row["missing_rate"], row["fold"]) for row in rows_of("r.csv")}
     variants = [("llsf", ""), ("lr-lsf", "lambda2=0"), ("lr-lsf", "lambda2=0.1")]
     assert found == {(*variant, rate, fold) for variant, rate, fold in product(variants, ["0.0", "0.5"], "12")}
-    assert report("compare", "r.csv")["methods"] == ["llsf", "lr-lsf lambda2=0", "lr-lsf lambda2=0.1"]
+    assert report("compare", "r.csv")["methods"] == ["lr-lsf lambda2=0", "lr-lsf lambda2=0.1", "llsf"]
     assert "--lambda4" in refused(*SMALL, "--lambda4", 1)
 
 
@@ -158,59 +159,125 @@ def test_export_never_overwrites_an_input():
     assert not Path("train-rate0-fold1-train.arff").exists()
 
 
-def grid(names=("good", "fair", "poor"), extra=""):
-    """`good` wins on three sets of four."""
-    lines = ["dataset,method,missing_rate,fold,average_precision,one_error" + extra]
-    for d, (m, name), rate, fold in product(range(4), enumerate(names), (0, 0.5), (1, 2)):
-        value = 0.8 - 0.1 * (m if d else 2 - m) - rate / 5 + fold / 100
-        lines.append(f'set{d},"{name}",{rate},{fold},{value:.3f},{1 - value:.3f}' + ",uniform" * bool(extra))
-    return lines
+def test_repeats_add_new_folds_to_the_same_file():
+    run(*SMALL, "--rate", 0.4, "-o", "r.csv")
+    first = rows_of("r.csv")
+    assert "2 of 6 runs are already" in run(*SMALL, "--rate", 0.4, "--repeats", 3, "-o", "r.csv").stderr
+    rows = rows_of("r.csv")
+    assert rows[:2] == first
+    assert [(row["repeat"], row["fold"]) for row in rows] == list(zip("112233", "123456", strict=True))
+    run(*SMALL, "--repeats", 2, "--export", "folds")
+    tested = [set(slr.read(f"folds/train-rate0-fold{k}-test.arff").features.texts("track")) for k in range(1, 5)]
+    assert tested[0] | tested[1] == tested[2] | tested[3]
+    assert 0.3 < len(tested[0] & tested[2]) / len(tested[0]) < 0.7
 
 
-def test_tables_and_tests():
-    written("r.csv", "\n".join(grid()))
-    found = report("compare", "r.csv")
-    assert found["tables"]["average_precision"]["set1"]["good"] == pytest.approx(
-        {"mean": 0.765, "std": 0.01 / 2**0.5, "best": True}
+def test_a_fixed_test_file_gives_what_train_and_evaluate_give(tracks, tracks_test):
+    run("cv", SAMPLES / "tracks-train.arff", "--test", "auto", "--rate", "0,0.4", "--repeats", 2, "-o", "r.csv")
+    rows = rows_of("r.csv")
+    assert [(row["dataset"], row["folds"], row["fold"]) for row in rows] == [("tracks", "test", k) for k in "1212"]
+    expected = slr.evaluate(slr.train(tracks), tracks_test).metrics
+    assert {name: float(rows[0][name]) for name in expected} == pytest.approx(expected)
+    assert rows[2]["average_precision"] != rows[3]["average_precision"]
+    for options, message in (
+        (("--test", "train.arff"), "only rows of"),
+        (("--test", "test.arff", "--folds", 3), "place of --folds"),
+        (("test.arff", "--test", "test.arff"), "one for each"),
+        (("--join",), "--join needs --test"),
+    ):
+        assert message in refused("cv", "train.arff", *options)
+
+
+def test_the_two_parts_of_a_mat_file_are_found():
+    X, Y = problem(n=90)
+    savemat("both.mat", {"train_data": X[:60], "train_target": Y[:60].T, "test_data": X[60:], "test_target": Y[60:].T})
+    run("cv", "both.mat", "--test", "auto", "--export", "folds")
+    assert slr.read("folds/both-rate0-repeat1-test.arff").n_rows == 30
+    assert report("info", "both.mat", "--test", "auto")[0]["rows"] == 90
+
+
+def test_joined_sheets_go_by_names_and_keep_their_ids_and_groups():
+    def lines(colours, order, people):
+        rows = [{"n": k + 1, "colour": colours[k % 2], "x": k * 7 % 11, "who": people[k % 5]} for k in range(40)]
+        rows = [row | {"a": int(row["x"] > 5), "b": k % 2} for k, row in enumerate(rows)]
+        return "\n".join([",".join(order), *(",".join(str(row[name]) for name in order) for row in rows)])
+
+    written("s-train.csv", lines(("red", "blue"), ("n", "colour", "x", "who", "a", "b"), "ABCDE"))
+    written("s-test.csv", lines(("green", "RED"), ("b", "x", "who", "a", "colour", "n"), "abcfg"))
+    first = slr.read("s-train.csv", labels="a,b", group="who")
+    both = slr.join(first, slr.read("s-test.csv", like=first))
+    assert both.features.texts("colour")[38:42] == ["red", "blue", "green", "red"]
+    assert both.Y[:40].tolist() == both.Y[40:].tolist()
+    assert "n" not in slr.matrices(both).features
+    run("cv", "s-train.csv", "--test", "auto", "--join", "--labels", "a,b", "--group", "who", "--export", "folds")
+    sides = [slr.read(f"folds/s-rate0-fold1-{side}.arff").features.texts("who") for side in ("train", "test")]
+    assert sum(map(len, sides)) == 80
+    assert not {name.lower() for name in sides[0]} & {name.lower() for name in sides[1]}
+
+
+@pytest.mark.parametrize("method", ["slr-lsf-plus", "lsml", "llsf"])
+def test_recovery_is_that_of_the_hidden_entries(method, tracks):
+    command = ("cv", "train.arff", "--test", "test.arff", "--method", method, "--rate", "0,0.4", "--jobs", 1)
+    run(*command, "--export", "folds", "-o", "r.csv")
+    (masked,), (whole, row) = map(slr.read, Path("folds").glob("*0.4*train.arff")), rows_of("r.csv")
+    scores = slr.predict(slr.train(masked, method=method), masked).scores if method == "llsf" else None
+    scores = slr.recover(masked, method=method).R if scores is None else scores
+    hidden = masked.Y == 0
+    expected = average_precision_score(tracks.Y[hidden] > 0, scores[hidden])
+    assert float(row["recovery_average_precision"]) == pytest.approx(expected, abs=1e-6)
+    assert whole["recovery_auc"] == ""
+    (of_set,) = report("compare", "r.csv")["by_rate"]["recovery_auc"].values()
+    assert list(of_set) == ["0.4"]
+
+
+def test_outside_scores_alone_with_the_papers_threshold(tracks_test):
+    Path("mine").mkdir()
+    scores = np.random.default_rng(0).random(tracks_test.Y.shape) + 0.3 * tracks_test.Y
+    np.save("mine/set-rate0-repeat1.npy", scores)
+    Path("train.arff").rename("set.arff")
+    command = ("cv", "set.arff", "--labels", "train.xml", "--test", "test.arff", "--scores", "own=mine", "-o", "r.csv")
+    command = (*command, "--method", "none", "--threshold", "half-range")
+    run(*command)
+    (row,) = rows_of("r.csv")
+    assert float(row["hamming_loss"]) == pytest.approx(((scores > np.ptp(scores) / 2) != (tracks_test.Y > 0)).mean())
+    np.save("mine/set-rate0-repeat1.npy", -scores)
+    assert "--redo own" in refused(*command)
+    run(*command, "--redo", "own")
+    assert float(rows_of("r.csv")[0]["micro_auc"]) == pytest.approx(1 - float(row["micro_auc"]))
+
+
+def test_redo_replaces_only_the_rows_that_it_runs():
+    run(*SMALL, "--method", "br", "--rate", "0,0.5", "-o", "r.csv")
+    written("r.csv", Path("r.csv").read_bytes().replace(f",{slr.__version__},".encode(), b",0.0.1,"))
+    run("cv", "train.arff", "--folds", 2, "--redo", "lr-lsf", "--rate", 0.5, "-o", "r.csv")
+    found = [(row["method"], row["missing_rate"]) for row in rows_of("r.csv") if row["version"] != "0.0.1"]
+    assert (found, [row["method"] for row in rows_of("r.csv")]) == (
+        [("lr-lsf", "0.5")] * 2,
+        ["lr-lsf"] * 4 + ["br"] * 4,
     )
-    for test in found["tests"].values():
-        assert test["mean_ranks"] == {"good": 1.5, "fair": 2, "poor": 2.5}
-        assert [test[key] for key in ("friedman_f", "p_value", "critical_difference")] == pytest.approx(
-            [1, 27 / 64, 1.657], abs=1e-3
-        )
-    assert report("compare", "r.csv", "--pool-rates")["tests"]["one_error"]["n"] == 8
-    assert b"*0.8150 \xc2\xb1 0.0071" in run("compare", "r.csv", "--rate", 0).stdout
-    written("eu.csv", "\n".join(grid()).replace(",", ";").replace(".", ",").replace("one_error", "Minutes"))
-    assert report("compare", "eu.csv", "--metric", "minutes:min")["tests"]["minutes"] == found["tests"]["one_error"]
 
 
-def test_incomplete_repeated_and_mixed_results_are_refused():
-    lines = grid(extra=",scheme")
-    assert "poor on set3 at rate 0.5, fold 2" in refused("compare", written("r.csv", "\n".join(lines[:-1])))
-    assert report("compare", "r.csv", "--rate", 0)["missing_rates"] == [0]
-    assert "repeats" in refused("compare", written("r.csv", "\n".join([*lines, lines[-1]])))
-    assert "scheme" in refused("compare", written("r.csv", "\n".join(lines).replace("uniform", "positives", 1)))
+def test_a_setting_goes_to_each_method_that_has_it_or_to_one():
+    methods = ("--method", "jlcls,lrmml", "--param", "gamma=10,2", "--param", "jlcls.gamma=1")
+    run("cv", "train.arff", "--folds", 2, "--jobs", 1, *methods, "-o", "r.csv")
+    assert report("compare", "r.csv")["methods"] == ["jlcls gamma=1", "lrmml gamma=2", "lrmml gamma=10"]
+    assert "gamma=1 ones=1" in rows_of("r.csv")[0]["settings"]
+    for options, message in (
+        (("--param", "gama=1"), "none of the methods"),
+        (("--param", "br.ridge=1"), "study lacks"),
+        (("--param", "lambda3=much"), "one number"),
+        (("--method", "ml-knn", "--kernel", "rbf"), "no use for --kernel"),
+    ):
+        assert message in refused(*SMALL, *options, "-o", "other.csv")
+    assert not Path("other.csv").exists()
 
 
-def test_names_stay_text_in_every_report():
-    names = ("<script>alert(1)</script>", r"$\frac_{ & 50%", "[bold]a|b\x1b[0m")
-    written("r.csv", "\n".join(grid(names)))
-    table = run("compare", "r.csv", "--html", "page.html", "--plot", "figures", "--plot-format", "svg").stdout.decode()
-    assert r"[bold]a|b\x1b[0m" in table
-    assert r"\$\textbackslash{}frac\_\{ \& 50\%" in run("compare", "r.csv", "--format", "latex").stdout.decode()
-    assert r"\[bold\]a\|b" in run("compare", "r.csv", "--format", "markdown").stdout.decode()
-    assert r"$\frac_{ &amp; 50%" in Path("figures/one_error-missing-rate.svg").read_text()
-    tags = []
-    parser = html.parser.HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes).get("src", "data:")))
-    parser.feed(Path("page.html").read_text())
-    assert "script" not in dict(tags)
-    assert [source[:5] for tag, source in tags if tag == "img"] == ["data:"] * 4
-
-
-def test_the_papers_figures():
-    run(*SMALL, "--method", "slr-lsf", "--rate", "0,0.5", "-o", "a.csv")
-    run("cv", "train.arff", "--folds", 2, "--jobs", 1, "--rate", "0,0.5", "--lambda3", "0.01,1", "-o", "a.csv")
-    run("compare", "a.csv", "--metric", "coverage", "--pool-rates", "--plot", "figures")
-    kinds = {path.stem.removeprefix("coverage-") for path in Path("figures").iterdir()}
-    assert kinds == {"missing-rate", "ablation", "sensitivity-lambda3", "critical-difference"}
+def test_the_api_gives_the_commands_rows(tracks):
+    run(*SMALL, "--rate", 0.4, "--lambda3", "0.1,1", "-o", "r.csv")
+    rows = slr.cross_validate({"train": tracks}, methods="lr-lsf", rates=0.4, lambda3=[0.1, 1], folds=2, jobs=1)
+    assert [row["average_precision"] for row in rows] == [float(row["average_precision"]) for row in rows_of("r.csv")]
+    of_file = slr.compare("r.csv", metrics="coverage").as_json()
+    assert slr.compare(rows, metrics="coverage").as_json() == of_file
+    assert slr.compare(pandas.DataFrame(rows), metrics="coverage").as_json() == of_file
+    with pytest.raises(slr.InputError, match="failed on tracks-train-rate1-fold1"):
+        slr.cross_validate(tracks, rates=1, jobs=1)

@@ -52,16 +52,17 @@ def strings(alphabet, length, n=300, joiner=""):
 
 def test_from_a_sheet_of_texts_to_tags():
     assert "read as text" in run("train", TICKETS, "--id", "id", "--tags", "tags", "-o", "m.npz").stderr
-    written("new.csv", 'id,text\nn1,The INVOICE is wrong\nn2,"app crashed, want a refund"\nn3,\n')
+    written("new.csv", 'id,text\nn1,The INVOICES look wrong\nn2,"app crashed, want a refund"\nn3,\n')
     run("predict", "m.npz", "new.csv", "--as-tags", "-o", "tagged.csv")
     assert [list(row.values()) for row in rows_of("tagged.csv")][:2] == [
-        ["n1", "The INVOICE is wrong", "billing"],
+        ["n1", "The INVOICES look wrong", "billing"],
         ["n2", "app crashed, want a refund", "bug;refund"],
     ]
 
 
-def test_runs_of_characters_carry_a_tag_to_an_unseen_form_of_a_word(tickets):
-    model = slr.train(tickets, lambda3=0)
+@pytest.mark.parametrize(("seed", "rate"), [(0, 0), (1, 0), (2, 0.5)])
+def test_runs_of_characters_carry_a_tag_to_an_unseen_form_of_a_word(tickets, seed, rate):
+    model = slr.train(slr.mask(tickets, rate), seed=seed)
     written("new.csv", "id,text\nn1,The INVOICES look wrong\nn2,invoiced\nn3,refunds\n")
     billing = slr.predict(model, slr.read("new.csv", like=model)).scores[:, list(model.labels).index("billing")]
     assert (billing > 0.5).tolist() == [True, True, False]

@@ -33,4 +33,4 @@ def _numbers(matrix: Any, what: str) -> Array:
             return np.asarray(matrix.astype("Float64").to_numpy(float, na_value=np.nan))
         return np.atleast_1d(np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float))
     except (TypeError, ValueError):
-        raise InputError(f"{what} must be a matrix of numbers, rows by labels; `load` and `read` open files") from None
+        raise InputError(f"{what} must be a matrix of numbers, rows by labels; load and read open files") from None

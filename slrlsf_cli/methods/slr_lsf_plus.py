@@ -20,8 +20,15 @@ from .shared.task import Capacity, Defaults, Fit, HeldOut, Method, Need, Penalti
 from .shared.tuning import tune
 
 _PENALTIES: Defaults = {"lambda1": Search(0.3), "lambda2": 0.0, "lambda3": Search(0.03, sparsifies=True)}
-_PENALTIES_FOR_TEXT: Defaults = _PENALTIES | {"lambda1": Search(0.02), "lambda3": Search(0.05, sparsifies=True)}
-"""Among so many features the L1 penalty does more of the work, so the search starts there."""
+_PENALTIES_FOR_TEXT: Defaults = _PENALTIES | {
+    "lambda1": Search(0.02),
+    "lambda3": Search(0.05, sparsifies=True, most_per_ridge=10),
+}
+"""Among so many features the L1 penalty does more of the work, so the search starts there.
+
+Without a ridge beside it, it would keep a word and drop the word's runs of characters. Validation cannot see that loss,
+since it shows only in forms that the training texts lack. On real texts, tuning stays under this ratio by itself.
+"""
 _RECOVERED_WEIGHT = 0.5
 
 _TOL = 0.1

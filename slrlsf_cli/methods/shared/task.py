@@ -188,6 +188,8 @@ class Search(NamedTuple):
     least: float = 0.0
     unitless: bool = False
     """Whether it stands against a kernel or counts rows, so that the length of a row has no bearing on it."""
+    most_per_ridge: float | None = None
+    """It never passes this many times the method's first penalty."""
 
 
 Defaults: TypeAlias = dict[str, float | Search]

@@ -95,10 +95,13 @@ def search(
 
     def penalties_at(point: tuple[float, ...]) -> dict[str, float]:
         steps = dict(zip(searches, point, strict=True))
-        return {
+        values = {
             name: _on_grid(value, steps[name], task.unit) if isinstance(value, Search) else value
             for name, value in fixed.items()
         }
+        ridge = next(iter(values.values()), 0)
+        caps = {name: own.most_per_ridge * ridge for name, own in searches.items() if own.most_per_ridge and ridge}
+        return values | {name: min(values[name], float(f"{cap:.3g}")) for name, cap in caps.items()}
 
     origin, by_ranking = (0,) * len(searches), by_ranking or task.settings.tuning == "ranking"
     if not (searches or need) or (fold_of := folds_of(task)) is None:
