@@ -192,7 +192,7 @@ def test_figures_for_print():
     assert np.ptp(error_bars.get_segments()[0][:, 1]) == pytest.approx(2 * np.std([-0.01, 0.01], ddof=1))
     texts = figures["bonferroni-dunn"].axes[0].texts
     assert texts[0].get_text().startswith("CD = 2.52")
-    assert [own.get_text()[:11] for own in texts if own.get_color() == canvas.HIGHLIGHT] == [" LSML λ₃=10"]
+    assert [own.get_text()[:10] for own in texts if own.get_color() == canvas.HIGHLIGHT] == ["LSML λ₃=10"]
 
 
 @pytest.mark.parametrize("method", ["slr-lsf", "slr-lsf-plus", "lsml", "lsf-ci"])

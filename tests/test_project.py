@@ -46,6 +46,13 @@ def test_the_examples_of_text(checkout):
     assert len(Path("tagged.csv").read_text().splitlines()) == 21
 
 
+def test_the_examples_of_a_study(checkout):
+    shell("".join(blocks(DOCS / "studies.md", "sh")))
+    assert "Ours" in Path("tables.tex").read_text()
+    assert Path("figures/recovery_auc-sensitivity-alpha.pdf").exists()
+    subprocess.run([sys.executable, "-c", blocks(DOCS / "studies.md", "python")[0]], check=True)
+
+
 def test_the_python_examples(checkout):
     names = {}
     exec("".join(blocks(DOCS / "python.md", "python")), names)

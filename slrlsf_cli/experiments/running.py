@@ -47,6 +47,9 @@ class _Notebook(Monitor):
 
 
 def perform(job: Job, subject: Subject) -> Outcome:
+    # Imported now, or the first run of each worker would be timed with it.
+    import scipy.sparse  # noqa: F401
+
     (run, entrant, values, protocol), notebook = job, _Notebook()
     try:
         sides = protocol.sides(subject, run)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..errors import printable
-from .text_table import TextTable
+from .text_table import DIGIT_SPACE, TextTable
 
 _GREEK = dict(zip("λαβγδεθμ", ("lambda", "alpha", "beta", "gamma", "delta", "varepsilon", "theta", "mu"), strict=True))
 _ESCAPES = str.maketrans(
@@ -20,6 +20,7 @@ _ESCAPES = str.maketrans(
         "[": "{[}",
         "]": "{]}",
         "*": "{*}",
+        DIGIT_SPACE: r"\phantom{0}",
         "±": r"$\pm$",
         "↑": r"$\uparrow$",
         "↓": r"$\downarrow$",
@@ -69,6 +70,7 @@ def _part(table: TextTable, rows: range, caption: str) -> str:
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{caption}}}",
+            r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",

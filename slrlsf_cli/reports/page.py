@@ -24,7 +24,7 @@ h2 { margin-top: 3rem; font-size: 1.2rem; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.25rem 0.7rem; text-align: right; border-bottom: 1px solid #ddd; white-space: nowrap; }
 th { border-bottom: 2px solid #444; white-space: normal; }
-th:first-child, td:first-child { text-align: left; }
+th:first-child, td:first-child { text-align: left; position: sticky; left: 0; background: white; }
 .ruled td { border-top: 2px solid #999; }
 img { display: block; max-width: 100%; margin: 1.5rem 0; }
 </style>

@@ -71,5 +71,6 @@ def _named_lines(axes: Any, ranks: Array, names: list[str], control: int | None,
         height = top + _NAME_STEP * line
         colour, width, weight = (HIGHLIGHT, 1.6, "bold") if k == control else ("#333333", 0.8, "normal")
         axes.plot([ranks[k], ranks[k], edge], [0, height, height], color=colour, linewidth=width)
-        text = f" {label(names[k])} ({ranks[k]:.2f}) "
-        axes.text(edge, height, text, ha="right" if left else "left", va="center", color=colour, weight=weight)
+        side = {"xytext": (-3 if left else 3, 0), "textcoords": "offset points", "ha": "right" if left else "left"}
+        text = f"{label(names[k])} ({ranks[k]:.2f})"
+        axes.annotate(text, (edge, height), va="center", color=colour, weight=weight, annotation_clip=False, **side)

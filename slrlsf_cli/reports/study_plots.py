@@ -97,9 +97,9 @@ class FigureSet:
         if len(titled) > 1:
             titled = [(f"Mean of {len(titled)} data sets", values.mean(axis=0)), *([] if self.by == "rate" else titled)]
         aspect = self.size[0] / self.size[1] if self.size else 1.5
-        n_columns = min(len(titled), int(np.ceil(np.sqrt(len(titled) * aspect / 1.25))))
+        n_columns = min(len(titled), max(0 if self.size else 3, int(np.ceil(np.sqrt(len(titled) * aspect / 1.25)))))
         n_rows = -(-len(titled) // n_columns)
-        figure = new_figure(self.size or (max(6, 2.6 * n_columns), max(4, 2.1 * n_rows + 1.2)))
+        figure = new_figure(self.size or (max(6, 2.6 * n_columns), 4 if len(titled) == 1 else 2.1 * n_rows + 1.2))
         panels = []
         for k, (title, own) in enumerate(titled):
             axes = figure.add_subplot(n_rows, n_columns, k + 1)
@@ -190,6 +190,7 @@ def _value_axis(axes: Any, texts: Sequence[str]) -> dict[str, float]:
         return numbers
     gap = (ticks[-1] / ticks[0]) ** 0.25
     axes.set_xticks([ticks[0] / gap, *ticks], ["0", *map(_power_text, ticks)])
+    axes.tick_params(axis="x", which="minor", bottom=False)
     axes.axvline(ticks[0] / np.sqrt(gap), color="grey", linestyle=":", linewidth=0.8)
     return {text: number or ticks[0] / gap for text, number in numbers.items()}
 

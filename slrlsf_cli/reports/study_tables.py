@@ -11,7 +11,7 @@ from ..experiments.comparison import Comparison, Spread, Standing
 from ..options import checked_number
 from .names import Names
 from .tables import spelled
-from .text_table import TextTable, figure
+from .text_table import DIGIT_SPACE, TextTable, figure
 
 ROWS = ("both", "set", "rate")
 _EXTRAS = ("std", "rank")
@@ -70,8 +70,11 @@ def _results(comparison: Comparison, metric: str, layout: Layout, names: Names) 
     has_rates = len(standing.measured.rates) > 1 and layout.by != "set"
     n_heads = 1 + (has_rates and layout.by == "both")
     rows: list[list[str]] = []
+    groups = _groups(standing, names.datasets, layout.by, comparison.pool_rates)
+    ranks = (Spread.of(line.by_fold, standing.measured).rank for group in groups for line in group)
+    rank_width = max(len(_rank(rank)) for own in ranks for rank in own)
     best, rules = set(), set()
-    for group in _groups(standing, names.datasets, layout.by, comparison.pool_rates):
+    for group in groups:
         if len(group) > 1 or group[0].dataset == "mean":
             rules.add(len(rows))
         for k, (dataset, rate, by_fold) in enumerate(group):
@@ -79,7 +82,15 @@ def _results(comparison: Comparison, metric: str, layout: Layout, names: Names) 
             heads = ["" if k else dataset, rate] if n_heads == 2 else [rate if has_rates else dataset]
             best |= {(len(rows), n_heads + int(j)) for j in spread.best.nonzero()[0]}
             figures = zip(spread.mean.tolist(), spread.std.tolist(), spread.rank.tolist(), strict=True)
-            rows.append([*heads, *(_cell(mean, std, rank, layout) for mean, std, rank in figures)])
+            rows.append(
+                [
+                    *heads,
+                    *(
+                        _cell(mean, std, _rank(rank).rjust(rank_width, DIGIT_SPACE), layout)
+                        for mean, std, rank in figures
+                    ),
+                ]
+            )
     mean_ranks = (figure(rank, 2) for rank in standing.test.mean_ranks.tolist())
     rules.add(len(rows))
     rows.append(["mean rank", *[""] * (n_heads - 1), *mean_ranks])
@@ -104,11 +115,15 @@ def _groups(standing: Standing, datasets: list[str], by: str, pool_rates: bool) 
     return [*([] if by == "rate" else groups), lines("mean", values.mean(axis=0), True)]
 
 
-def _cell(mean: float, std: float, rank: float, layout: Layout) -> str:
+def _rank(rank: float) -> str:
+    return f"({rank:g})"
+
+
+def _cell(mean: float, std: float, rank: str, layout: Layout) -> str:
     text = figure(mean, layout.digits)
     if "std" in layout.cells and not math.isnan(std):
         text += f" ± {figure(std, layout.digits)}"
-    return f"{text} ({rank:g})" if "rank" in layout.cells else text
+    return f"{text} {rank}" if "rank" in layout.cells else text
 
 
 def _caption(comparison: Comparison, metric: str, layout: Layout, names: Names) -> str:

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 
 from ..errors import printable
 
+DIGIT_SPACE = "\u2007"
+"""As wide as a digit in any font, so that it can line figures up."""
+
 
 @dataclass(frozen=True)
 class TextTable:

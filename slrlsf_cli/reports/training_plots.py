@@ -46,7 +46,7 @@ def rows_to_draw(data: Dataset, names: Sequence[str]) -> list[int]:
 def soft_label_figure(soft: SoftLabels, data: Dataset, rows: Sequence[int], size: Size | None) -> Any:
     n_columns, (column, names) = min(len(rows), 2), row_names(data)
     n_rows, Y = -(-len(rows) // n_columns), data.without_fills().label_columns(soft.labels)
-    figure = new_figure(size or (3.5 * n_columns, 2.1 * n_rows + 0.3))
+    figure = new_figure(size or (3.5 * n_columns, 2.6 * n_rows + 0.3))
     for k, row in enumerate(rows):
         axes = figure.add_subplot(n_rows, n_columns, k + 1)
         # Of many labels, those that are present or likeliest.
