@@ -26,7 +26,7 @@ _ESCAPES = str.maketrans(
         "↓": r"$\downarrow$",
     }
 )
-_MOST_CHARACTERS, _MOST_ROWS = 130, 44
+_MOST_CHARACTERS, _MOST_ROWS = 130, 40
 """Of one part. Shrunk to the width of a page, a wider one would have type under about 6 points."""
 
 PREAMBLE = r"""% Needs \usepackage{booktabs}. With \usepackage{graphicx}, a wide table shrinks to fit.
