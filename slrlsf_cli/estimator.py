@@ -28,7 +28,7 @@ from .methods import method_named
 from .model.model import Model
 from .model.prediction import decide, linear_scores, linked, require_finite
 from .reading.conforming import conform
-from .reading.frames import frame_names, frame_sheet, is_frame
+from .reading.frames import frame_names, frame_numbers, frame_sheet, is_frame
 from .reading.request import Request
 from .reading.sheets import read_sheet
 from .settings import InputOptions, ModelOptions, Settings
@@ -211,7 +211,7 @@ def _in_order_of(estimator: Any, y: Any) -> Any:
 
 def _signs(y: Any) -> Array:
     if is_frame(y):
-        y = y.astype("Float64").to_numpy(float, na_value=np.nan)
+        y = frame_numbers(y)
     Y = check_array(y, accept_sparse=True, ensure_all_finite="allow-nan", ensure_2d=False, input_name="y")
     Y = np.asarray(Y.toarray() if hasattr(Y, "toarray") else Y, float)
     if not (np.isin(Y, (0, 1)) | np.isnan(Y)).all():

@@ -52,8 +52,10 @@ def test_released_soft_labels_still_train(folder, name):
     assert np.abs(now - then).mean() < 0.08
 
 
-@pytest.mark.parametrize(("name", "part"), [("mixed", "ridge"), ("trees", "trees")])
-def test_released_models_of_text_dates_and_high_effort_predict_as_they_did(name, part):
+@pytest.mark.parametrize(
+    ("name", "part"), [("mixed", "ridge"), ("trees", "trees"), ("gaussian", "gaussian"), ("neighbours", "neighbours")]
+)
+def test_released_models_with_every_kind_of_part_predict_as_they_did(name, part):
     model, then = (slr.load(DATA / "format-3" / f"model-{name}{end}.npz") for end in ("", "-predictions"))
     now = slr.predict(model, slr.read(DATA / "format-3" / "mixed.csv", like=model))
     assert part in [scorer.kind for scorer in model.scorers]
@@ -73,7 +75,8 @@ def test_released_results_are_compared_and_added_to():
     before = rows_of("r.csv")
     assert report("compare", "r.csv")["methods"] == ["lr-lsf lambda3=0.01", "lr-lsf lambda3=0.1"]
     assert "4 of 8 runs are already" in run(*STUDY, "--method", "lsml", "-o", "r.csv").stderr
-    assert [{name: row[name] for name in before[0]} for row in rows_of("r.csv")[:4]] == before
+    after = [{name: row[name] for name in before[0]} for row in rows_of("r.csv")]
+    assert [row for row in before if row not in after] == []
     written("cut.csv", b"".join((FIRST / "results.csv").read_bytes().splitlines(keepends=True)[:-1]))
     assert "other version" in refused(*STUDY, "-o", "cut.csv")
 

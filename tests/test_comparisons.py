@@ -142,6 +142,10 @@ def test_methods_come_in_the_users_order_and_numbers_in_their_own():
     names = [{"method": "z", "penalties": f"C={value}"} for value in ("10", "1e-05", "2", "0.5")] + [{"method": "a"}]
     found = slr.compare(records(np.ones((11, 5)), names)[::-1], methods=["z", "a"]).grid
     assert found.names == ["z C=1e-05", "z C=0.5", "z C=2", "z C=10", "a"]
+    chosen = slr.compare(records(np.ones((2, 5)), names), methods=["z C=10", "a", "z C=2"])
+    assert chosen.grid.names == ["z C=10", "a", "z C=2"]
+    with pytest.raises(slr.InputError, match="twice"):
+        slr.tabulate(chosen, names={"z C=2": "a"})
     assert found.datasets[-3:] == ["set8", "set9", "set10"]
 
 
@@ -184,6 +188,8 @@ def test_figures_for_print():
         assert b"/MediaBox [ 0 0 360 216 ]" in path.read_bytes()
     with canvas.drawing():
         figures = dict(figure_sets(comparison, Layout(by="rate"), None)[0].figures())
+        small, large = (figure_sets(comparison, Layout(), size)[0].figures() for size in ((3.5, 2.5), (3.5, 3)))
+        assert [len(next(own)[1].axes) for own in (small, large)] == [1, 4]
     (axes,) = figures["sensitivity-lambda3"].axes
     line, _, (error_bars,) = axes.containers[0]
     assert (axes.get_xscale(), axes.get_xlabel(), axes.get_ylabel()) == ("log", "λ₃", "Micro F1 ↑")

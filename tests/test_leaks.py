@@ -208,3 +208,13 @@ def test_soft_labels_in_csv_are_matched_by_id(masked):
     assert pytest.approx(slr.train(masked, soft_labels=bare).W, abs=1e-4) == slr.load("model.npz").W
     with pytest.raises(slr.InputError, match="finite"):
         slr.train(masked, soft_labels=replace(bare, R=soft.R * np.nan))
+
+
+@pytest.mark.parametrize(
+    ("in_runs", "options", "noted"), [(True, (), True), (True, ("--group", "who"), False), (False, (), False)]
+)
+def test_rows_that_look_grouped_are_pointed_out(in_runs, options, noted):
+    people = [f"p{k // 10 if in_runs else k % 6}" for k in range(60)]
+    written("in.csv", "who,x,a\n" + "".join(f"{who},{k * 0.37 % 1:.2f},{k % 2}\n" for k, who in enumerate(people)))
+    messages = run("cv", "in.csv", "--labels", "a", "--folds", 2, "--jobs", 1, *options).stderr
+    assert ("runs of 'who'" in messages) == noted

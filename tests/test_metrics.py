@@ -130,6 +130,10 @@ def test_bare_scores_go_by_position_and_frames_by_name(tracks):
         (frame, truth.values),
     ):
         assert slr.evaluate(*pair).metrics == pytest.approx(expected)
+    numbered = [pandas.DataFrame(own) for own in (scores, tracks.Y)]
+    assert slr.evaluate(numbered[0].iloc[::-1, ::-1], numbered[1]).metrics == pytest.approx(expected)
+    hidden = np.where(np.arange(6) < 2, np.nan, tracks.Y > 0)
+    assert [slr.evaluate(scores, own, hidden_in=hidden).entries for own in (tracks, tracks.Y)] == [800, 800]
     for wrong in (scores.T, scores[:, 0], "scores.npy"):
         with pytest.raises(slr.InputError):
             slr.evaluate(wrong, tracks)

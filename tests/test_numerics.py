@@ -17,7 +17,7 @@ from slrlsf_cli.numerics.coupling import Coupling
 from slrlsf_cli.numerics.design import Design
 from slrlsf_cli.numerics.entropy import confidence_matrix
 from slrlsf_cli.numerics.graph import roughness
-from slrlsf_cli.numerics.losses import Censored, Logistic, OffsetLogistic, Squared, SquaredHinge
+from slrlsf_cli.numerics.losses import Censored, Logistic, Squared, SquaredHinge
 from slrlsf_cli.numerics.metric import Metric
 from slrlsf_cli.numerics.penalties import ElasticNet
 from slrlsf_cli.numerics.smooth import DataFit, OffSubspace, Quadratic, data_fit
@@ -69,7 +69,7 @@ def smooth_terms(density):
     fit = fit_of(design, Logistic(signs, np.abs(signs)))
     return {
         "logistic": fit,
-        "offset": fit_of(design, OffsetLogistic(signs, offsets=rng.random(Y.shape))),
+        "offset": fit_of(design, Logistic(signs, offsets=rng.random(Y.shape))),
         "squared": fit_of(design, Squared(signs, rng.random(Y.shape))),
         "censored": fit_of(design, Censored(3 * signs * rng.random(signs.shape))),
         "hinge": fit_of(design, SquaredHinge(signs)),

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,11 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import slrlsf_cli as slr
+from slrlsf_cli.experiments.params import listed_values
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -181,3 +185,55 @@ def test_matrices_are_what_the_model_multiplies(model, tracks_test):
     raw = np.c_[np.random.default_rng(0).random((20, 11)), np.ones(20)]
     assert_allclose(slr.matrices(slr.Dataset.from_arrays(raw), scale="none").X, raw)
     assert sparse.issparse(slr.matrices(slr.read(SAMPLES / "tickets.csv", ids="id", tags="tags")).X)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "CFG = {}\nCFG['alpha'] = 1\nclass A(Ridge):\n    def __init__(self): self.alpha = CFG['alpha']",
+        "A = Ridge()\nA.alpha = 1",
+        "def maker(alpha): return lambda: Ridge(alpha)\nA = maker(1)",
+        "class A(Ridge): pass\ndef f(self, X): return X[:, :6] + 1\nA.decision_function = f",
+        "import functools\n@functools.cache\ndef a(): return 1\ndef A(): return Ridge(a())",
+        "import functools\nA = functools.partial(Ridge, alpha=1)",
+        "import helping\nhelping.ALPHA = 1\ndef A(): return Ridge(helping.ALPHA)",
+        "import dataclasses\n@dataclasses.dataclass\nclass A(Ridge):\n    alpha: float = 1",
+        "from sklearn.linear_model import RidgeClassifier as R\nA = R(alpha=1)",
+    ],
+)
+def test_a_digest_is_steady_and_sees_every_change_that_counts(code):
+    script = "from slrlsf_cli.experiments.own_code import code_digest; import own; print(code_digest(own.A))"
+    digests = []
+    for own in (code, f"# Moved down.\nUNUSED = 5\n{code}", code.replace("1", "1000")):
+        written("own.py", f"from mine import Ridge\n{own}\n")
+        digests.append(subprocess.check_output([sys.executable, "-B", "-c", script]))
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_a_slip_in_the_code_does_not_cost_the_old_rows():
+    run(*STUDY, "--method", "mine:Ridge", "-o", "r.csv")
+    before = Path("r.csv").read_bytes()
+    written("mine.py", MODULE.replace("+ SHIFT", "+ SHFT"))
+    assert "no row was replaced" in refused(*STUDY, "--redo", "mine:Ridge", "-o", "r.csv")
+    assert Path("r.csv").read_bytes() == before
+
+
+def test_the_steps_of_a_pipeline_are_seeded():
+    pipeline = make_pipeline(StandardScaler(), RandomForestClassifier(5))
+    first, again = (slr.cross_validate(dataset(), methods=pipeline, folds=2, jobs=1)[0] for _ in range(2))
+    assert first["micro_auc"] == again["micro_auc"]
+    with pytest.raises(slr.InputError, match="unknown_as='absent'"):
+        slr.cross_validate(dataset(), methods=pipeline, rates=0.5, jobs=1)
+
+
+def test_listed_values():
+    assert listed_values("none,[1,2], (10,20),abc,'a,b',1e-3,5,TRUE") == [
+        None,
+        [1, 2],
+        (10, 20),
+        "abc",
+        "a,b",
+        0.001,
+        5,
+        True,
+    ]

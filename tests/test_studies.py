@@ -281,3 +281,17 @@ def test_the_api_gives_the_commands_rows(tracks):
     assert slr.compare(pandas.DataFrame(rows), metrics="coverage").as_json() == of_file
     with pytest.raises(slr.InputError, match="failed on tracks-train-rate1-fold1"):
         slr.cross_validate(tracks, rates=1, jobs=1)
+
+
+def test_joining_keeps_a_tag_that_only_the_test_file_has_and_shared_groups_are_pointed_out():
+    for side, tags in (("train", ("a", "a;b")), ("test", ("B", "c"))):
+        rows = (f"{k * 0.37 % 1 + len(side):.2f},p{k % 4},{tags[k % 2]}\n" for k in range(20))
+        written(f"s-{side}.csv", "x,who,tags\n" + "".join(rows))
+    (facts,) = report("info", "s-train.csv", "--test", "auto", "--tags", "tags")
+    assert (facts["labels"], facts["cardinality"]) == (3, 1.25)
+    assert "4 values of 'who'" in run("cv", "s-train.csv", "--test", "auto", "--tags", "tags", "--group", "who").stderr
+
+
+def test_a_number_is_a_threshold_for_every_method():
+    run(*SMALL, "--threshold", 99, "-o", "r.csv")
+    assert {(row["micro_f1"], row["options"]) for row in rows_of("r.csv")} == {("0.0", "threshold=99.0")}

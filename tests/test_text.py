@@ -300,3 +300,15 @@ def test_a_damaged_vocabulary_is_refused(tagger):
     meta["texts"][0]["words"].pop()
     np.savez("bad.npz", **arrays | {"meta": json.dumps(meta)})
     assert "damaged" in refused("predict", "bad.npz", NEW, "-o", "p.npz")
+
+
+def test_a_cell_of_tags_is_no_header_for_a_model_whose_labels_were_columns(tickets):
+    run("convert", TICKETS, "--id", "id", "--tags", "tags", "-o", "wide.csv")
+    run("train", "wide.csv", "--id", "id", "--labels", ",".join(tickets.labels), "-o", "m.npz")
+    written("new.csv", "id,text,tags\nn1,my invoice,bug;billing;refund;login;cancel\n")
+    run("predict", "m.npz", "new.csv", "--as-tags", "-o", "tagged.csv")
+    assert [row["tags_predicted"] for row in rows_of("tagged.csv")] == ["billing"]
+    assert "without --as-tags" in refused("evaluate", "tagged.csv", "new.csv", "--tags", "tags")
+    assert "train again with --ignore" in refused(
+        "predict", "m.npz", written("bare.csv", "id,x\nn1,1\n"), "-o", "p.npz"
+    )

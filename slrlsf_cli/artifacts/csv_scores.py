@@ -12,7 +12,7 @@ from ..data.sheet import Entries, Sheet
 from ..data.strings import text_column
 from ..data.table import Attribute, Table
 from ..data.texts import matched
-from ..errors import listed
+from ..errors import InputError, listed
 from ..formats.csv.parsing import parse_csv
 from ..formats.csv.tag_cells import Style, tag_style, tag_texts
 from ..formats.csv.writer import as_typed, spelled, write_parts
@@ -97,6 +97,8 @@ def read_scores(source: Source) -> Predictions:
     if f"{_TOP_LABEL}1" in sheet.columns:
         raise only_top_scores(source.name)
     decided = [name for name in sheet.names if name + _PREDICTED in sheet.columns]
+    if all(_names_rows(sheet, name) or name == _ROW for name in decided or sheet.names):
+        raise InputError(f"{source.name}: holds no scores; give the model, or predictions made without `as_tags`")
     if decided:
         labels, taken = decided, {*decided, *(name + _PREDICTED for name in decided)}
         predictions = (LabelCells().matrix(sheet, [name + _PREDICTED for name in decided]) > 0).view(np.int8)

@@ -20,6 +20,7 @@ from .options import (
     numbers,
     option,
     pairs,
+    threshold_rule,
     whole_numbers,
     with_options,
     words,
@@ -30,7 +31,11 @@ from .terminal import complain, watching
 EXAMPLE = "slrlsf cv birds.arff yeast.arff --method slr-lsf,lsml --rate 0,0.4,0.8 -o results.csv"
 
 _PENALTY_LISTS = dict.fromkeys(PENALTIES, Annotated[list[str] | None, option("Values to try each.", "X,Y,...")])
-_THRESHOLD = {"threshold": Annotated[str | None, option("half-range is the paper's.", "auto|f1|half-range")]}
+_THRESHOLD = {
+    "threshold": Annotated[
+        str | None, option("half-range is the paper's. A number holds for every method.", "auto|f1|half-range|X")
+    ]
+}
 _METHOD_HELP = f"Ours, yours as package.module:Class, or none. Default: {DEFAULT_METHOD}."
 
 
@@ -78,6 +83,7 @@ def run(
     inputs = [*data, *tests, *input_files(options)]
     checked_format(output or "-", None, ("csv",), *inputs)
     options |= {name: numbers(flag(name), options[name]) for name in PENALTIES}
+    options["threshold"] = threshold_rule(options["threshold"])
     failures = []
 
     def failed(message: str) -> None:
@@ -108,7 +114,8 @@ def run(
         if export is not None:
             exchange.export(study, export, export_format, inputs, monitor)
         if export is None or output is not None:
-            conduct(study, keywords, failed)
+            rows = conduct(study, keywords, failed)
+            monitor.note(f"{len(rows):,} runs are done; slrlsf compare {output or '-'} gives their means and tests")
         else:
             example = study.protocol.stem(next(study.folds()))
             monitor.note(f"save the scores for STEM-test as STEM.npy, such as {example}.npy")

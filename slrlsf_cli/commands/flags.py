@@ -6,7 +6,7 @@ from ..settings import InputOptions, Settings
 
 _DECLARED = {own.name: declaration.flag for kind in (InputOptions, Settings) for own, declaration in declared(kind)}
 _OTHERS = """
-    as_tags at_least base_url by cache cells convention control digits folds format jobs join k
+    as_tags at_least base_url by cache cells convention control digits folds format hidden_in jobs join k
     precision rate redo repeats reviewed row rows scheduler scheme scores soft_labels stable test top top_k alpha
 """
 _RENAMED = {

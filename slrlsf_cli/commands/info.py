@@ -35,9 +35,8 @@ def run(
     **options: Any,
 ) -> None:
     """Describe a data set or an artifact, or several data sets in one table."""
-    from ..data.joining import join
     from ..files.inputs import inspect, read_dataset
-    from ..files.pairs import paths_of_tests, read_pair, set_name
+    from ..files.pairs import paths_of_tests, read_joined, set_name
     from ..reports.descriptions import as_lines, describe, sizes, sizes_table
 
     tests, reading = paths_of_tests(files, test or ()), input_options(options)
@@ -55,7 +54,7 @@ def run(
     rows = []
     with watching(quiet) as monitor:
         for k, path in enumerate(files):
-            data = join(*read_pair(path, tests[k], reading, monitor)) if tests else read_dataset(path, reading, monitor)
+            data = read_joined(path, tests[k], reading, monitor) if tests else read_dataset(path, reading, monitor)
             rows.append({"dataset": set_name(path, bool(tests)), **sizes(data)})
     if format == "json":
         show_json(rows, output)

@@ -55,7 +55,12 @@ def row_hashes(table: Table) -> Array:
 
 
 def digest(array: Array) -> str:
-    return hashlib.sha256(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).data).hexdigest()
+    return hashlib.sha256(portable_bytes(array)).hexdigest()
+
+
+def portable_bytes(array: Array) -> memoryview:
+    """The same on every machine."""
+    return np.ascontiguousarray(array, array.dtype.newbyteorder("<")).data
 
 
 def label_digest(labels: Sequence[str], Y: Array) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array
-from ..errors import InputError, quoted
+from ..errors import InputError, listed, quoted
 from ..monitor import SILENT, Monitor
 from .dataset import Dataset
 from .fingerprints import CellHashes, row_hashes
@@ -18,6 +18,8 @@ _BY_CHANCE = 5
 _COMMON_SHARE = 0.05
 _COMMON_ROWS = 10
 """More rows alike than this, and than that share of the file, may be a common case rather than copies."""
+_FEWEST_GROUPS = 5
+"""With fewer values, a column in runs is more likely one that the file was sorted by."""
 _BUCKETS = 2**20
 """For counting the values of cells by their hashes. A collision only makes a value seem slightly more common."""
 
@@ -28,6 +30,11 @@ def row_groups(data: Dataset, schema: Schema, monitor: Monitor = SILENT, hashes:
     `hashes` are those of the features, where they are at hand.
     """
     leaders = copies(as_compared(data.features, schema), None if schema.names("text") else hashes)
+    if possible := possible_groups(data, schema):
+        monitor.note(
+            f"{data.source}: rows come in runs of {listed(possible)}. If new rows will have other values there, name "
+            "it with `group`, or validation will look too good"
+        )
     for name in schema.names("group"):
         members = group_leaders(data.features, name)
         leaders = _joined(members, leaders)
@@ -35,6 +42,15 @@ def row_groups(data: Dataset, schema: Schema, monitor: Monitor = SILENT, hashes:
             monitor.note(f"{data.source}: repeated rows link most groups, so only {quoted(name)} keeps rows together")
             leaders = members
     return None if (leaders == np.arange(data.n_rows)).all() else leaders
+
+
+def possible_groups(data: Dataset, schema: Schema) -> list[str]:
+    """The categories whose rows stand together, value by value, as those of a person or a site do."""
+    if schema.names("group"):
+        return []
+    names = [own.name for own in schema.features if own.kind == "category" and len(own.values) >= _FEWEST_GROUPS]
+    n_runs = (1 + np.count_nonzero(np.diff(data.features.column(name))) for name in names)
+    return [name for name, count in zip(names, n_runs, strict=True) if count == len(schema.by_name[name].values)]
 
 
 def as_compared(table: Table, schema: Schema) -> Table:

@@ -1,12 +1,13 @@
 """What people call the rows of a data set, in the lists that they work through."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError, quoted
 from .dataset import Dataset
 from .fingerprints import row_hashes
 from .kinds import decide_schema
-from .texts import id_key
+from .texts import id_key, unprotect
 
 
 class RowNames(NamedTuple):
@@ -24,17 +25,37 @@ def row_names(data: Dataset) -> RowNames:
     return RowNames(None, [str(row + 1) for row in range(data.n_rows)])
 
 
+def id_keys(ids: Sequence[str]) -> Callable[[str], str]:
+    """What a cell of another file must share with one of these ids.
+
+    Spreadsheets and pandas change letter case, add .0 and drop leading zeros. That is passed over, unless the
+    ids differ by it.
+    """
+    n_distinct = len(set(map(_as_typed, ids)))
+    keys = (lambda text: _without_zeros(id_key(_as_typed(text))), lambda text: id_key(_as_typed(text)))
+    return next((key for key in keys if len(set(map(key, ids))) == n_distinct), _as_typed)
+
+
+def _as_typed(text: str) -> str:
+    return unprotect(text).strip()
+
+
+def _without_zeros(key: str) -> str:
+    return key.lstrip("0") or "0" if key.isdigit() else key
+
+
 def row_called(data: Dataset, name: str) -> int:
     """From 0, given its id, or its number from 1 if the rows have no id."""
     column, texts = row_names(data)
-    if id_key(name) not in (keys := list(map(id_key, texts))):
+    key = id_keys(texts)
+    if key(name) not in (keys := list(map(key, texts))):
         how = (
             f"by the id in {quoted(column)}"
             if column
             else f"by number, from 1 to {data.n_rows}, since no id tells them all apart"
         )
         raise InputError(f"{data.source}: has no `row` {quoted(name)}; its rows go {how}")
-    return keys.index(id_key(name))
+    return keys.index(key(name))
 
 
 def row_checks(data: Dataset) -> list[str]:

@@ -19,7 +19,7 @@ from ..monitor import SILENT, Monitor
 from ..training.soft_labels import SoftLabels
 from ..training.truth import read_truth
 from . import noise
-from .bare import bare_labels, bare_scores
+from .bare import aligned, bare_labels, bare_scores
 from .metrics import CUTOFFS, Figures, checked_cutoffs, measure, require_metric
 from .ranking import CONVENTIONS
 
@@ -85,7 +85,7 @@ def evaluate(
     *,
     convention: str = "paper",
     k: Sequence[int] | int = CUTOFFS,
-    hidden_in: Dataset | None = None,
+    hidden_in: Dataset | ArrayLike | None = None,
     threshold: float | str | None = None,
     top_k: int | None = None,
     at_least: int | None = None,
@@ -108,7 +108,10 @@ def evaluate(
         require_metric("`baseline_metrics`", name)
     cutoffs = checked_cutoffs(k, baseline_metrics)
     check_rule(threshold, top_k, at_least)
+    result, hidden_in, baseline = (aligned(own, like=data) for own in (result, hidden_in, baseline))
     data = data.without_fills(monitor) if isinstance(data, Dataset) else bare_labels(data, like=result)
+    if not (hidden_in is None or isinstance(hidden_in, Dataset)):
+        hidden_in = _with_labels(data, bare_labels(hidden_in, like=data))
     found, known = _as_predictions(result, data, monitor)
     labels = _labels(found, data)
     columns = label_order(data.labels, labels, data.source)
@@ -157,6 +160,11 @@ def evaluate(
         other = own._replace(scores=rival.scores, decisions=decided(rival))
         report = replace(report, baseline=_compared(own, other, data, baseline_metrics))
     return report
+
+
+def _with_labels(data: Dataset, other: Dataset) -> Dataset:
+    require_same_rows(None, None, other.n_rows, data, "labels of `hidden_in`")
+    return replace(data, labels=other.labels, Y=other.Y)
 
 
 def without_incomplete_rows(Y: Array, truth: Array) -> Array:

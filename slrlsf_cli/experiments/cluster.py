@@ -9,9 +9,10 @@ from typing import Any
 
 from ..errors import InputError, require_extra
 from ..monitor import Monitor
+from .own_code import is_users_file
 from .plan import Study
 from .protocol import Run
-from .running import Job, Outcome, is_users_file, perform
+from .running import Job, Outcome, perform
 
 _CONNECT_SECONDS = 20
 _PATIENCE_SECONDS = 1

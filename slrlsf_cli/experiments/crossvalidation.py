@@ -30,6 +30,7 @@ _USUAL_FOLDS = 5
 class StudyKeywords(Settings):
     """A model option holds for all runs. A penalty may be a list, as in `params`."""
 
+    threshold: Any = "auto"
     methods: str | Sequence[Any] | Mapping[str, Any] | None = None
     rates: float | Sequence[float] = 0.0
     params: Mapping[str, Any] = field(default_factory=dict)
@@ -71,13 +72,12 @@ class StudyKeywords(Settings):
     def _protocol(self) -> Protocol:
         options = {own.name: getattr(self, own.name) for own in fields(Settings)}
         options |= dict.fromkeys(PENALTIES) | {"method": DEFAULT_METHOD, "params": ()}
-        if self.threshold not in ("auto", "f1", "half-range"):
-            raise InputError(f"`threshold` cannot be {quoted(str(self.threshold))}; choose from auto, f1, half-range")
-        if half_range := self.threshold == "half-range":
-            options["threshold"] = "auto"
+        # The others are rules of evaluation, which no method sees.
+        rule = None if self.threshold in ("auto", "f1") else self.threshold
+        options["threshold"] = self.threshold if rule is None else "auto"
         folds = None if self.test is not None else _USUAL_FOLDS if self.folds is None else self.folds
         cutoffs = checked_cutoffs(self.k)
-        return Protocol(folds, self.repeats, self.scheme, self.convention, cutoffs, half_range, Settings(**options))
+        return Protocol(folds, self.repeats, self.scheme, self.convention, cutoffs, rule, Settings(**options))
 
 
 @takes(StudyKeywords)
@@ -103,27 +103,40 @@ def cross_validate(data: Datasets, **given: Any) -> list[Row]:
 def conduct(study: Study, keywords: StudyKeywords, failed: Callable[[str], None]) -> list[Row]:
     """Do the runs that the output lacks. One that fails is reported, and the others go on."""
     monitor, planned = keywords.monitor, study.runs()
-    judged = [judge(study, run, folder) for name, folder in keywords.scores.items() for run in study.folds(name)]
-    every_run = [*planned, *(outcome.run for outcome in judged)]
+    ready = [judge(study, run, folder) for name, folder in keywords.scores.items() for run in study.folds(name)]
+    every_run = [*planned, *(outcome.run for outcome in ready)]
     redone = {run for run in every_run if run.method in _each(keywords.redo)}
-    redone -= {outcome.run for outcome in judged if outcome.failure}
+    redone -= {outcome.run for outcome in ready if outcome.failure}
     digests = {run: {"code_digest": study.methods[run.method].code_digest} for run in planned}
-    digests |= {own.run: {"scores_digest": str(own.figures["scores_digest"])} for own in judged if not own.failure}
+    digests |= {own.run: {"scores_digest": str(own.figures["scores_digest"])} for own in ready if not own.failure}
+    ready += _proved(study, [run for run in planned if run in redone], keywords)
     with open_ledger(study, keywords.output, digests, redone) as ledger:
-        judged = [outcome for outcome in judged if outcome.run not in ledger.rows]
+        ready = [outcome for outcome in ready if outcome.run not in ledger.rows]
         runs = [run for run in planned if run not in ledger.rows]
         if len(runs) < len(planned):
             monitor.note(f"{len(planned) - len(runs)} of {len(planned)} runs are already in {keywords.output}")
-        monitor.progress("Cross-validating", 0, len(judged) + len(runs))
-        for done, outcome in enumerate(chain(judged, _outcomes(study, runs, keywords)), 1):
+        made = {outcome.run for outcome in ready}
+        runs = [run for run in runs if run not in made]
+        monitor.progress("Cross-validating", 0, len(ready) + len(runs))
+        for done, outcome in enumerate(chain(ready, _outcomes(study, runs, keywords)), 1):
             for note in outcome.notes:
-                monitor.note(note)
+                monitor.note(f"in some runs: {note}")
             if outcome.failure:
                 failed(f"{outcome.run.method} failed on {study.protocol.stem(outcome.run)}: {outcome.failure}")
             else:
                 ledger.add(outcome)
-            monitor.progress("Cross-validating", done, len(judged) + len(runs))
+            monitor.progress("Cross-validating", done, len(ready) + len(runs))
         return ledger.records(every_run)
+
+
+def _proved(study: Study, redone: Sequence[Run], keywords: StudyKeywords) -> list[Outcome]:
+    """The first run of each method that is to be redone, so that a slip in its code does not cost its old rows."""
+    firsts = {run.method: run for run in reversed(redone)}
+    outcomes = list(_outcomes(study, list(firsts.values()), keywords))
+    for run, _, failure, _ in outcomes:
+        if failure:
+            raise InputError(f"{run.method} failed on {study.protocol.stem(run)}, so no row was replaced: {failure}")
+    return outcomes
 
 
 def _outcomes(study: Study, runs: Sequence[Run], keywords: StudyKeywords) -> Iterator[Outcome]:

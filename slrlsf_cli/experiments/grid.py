@@ -1,10 +1,10 @@
 """Results as a complete grid of data sets, missing rates, folds and methods."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -92,7 +92,12 @@ def read_grid(
     names, found_rates, folds, found = (list(dict.fromkeys(axis)) for axis in zip(*cells, strict=True))
     method_order = list(methods) or [own.method for own in found]
     names = list(dict.fromkeys(datasets)) or sorted(names, key=natural_order)
-    found.sort(key=lambda own: (method_order.index(own.method), own.params.order()))
+
+    def place(own: Contender) -> tuple[int, Any]:
+        whole = own._replace(params=Params(own.params + shared))
+        return [_is_called(name, whole) for name in method_order].index(True), own.params.order()
+
+    found.sort(key=place)
     axes = (names, sorted(found_rates), folds, found)
     _require_complete(cells, axes)
 
@@ -124,20 +129,26 @@ def _direction(text: str) -> tuple[str, bool]:
 def _filtered(
     rows: list[Result], datasets: Sequence[str], methods: Sequence[str], rates: Sequence[float]
 ) -> list[Result]:
-    for option, wanted, key in (
-        ("`datasets`", datasets, lambda row: row.texts["dataset"]),
-        ("`methods`", methods, lambda row: row.texts["method"]),
-        ("`rates`", rates, lambda row: row.rate),
-    ):
-        present = dict.fromkeys(map(key, rows))
-        if lacking := [str(item) for item in wanted if item not in present]:
-            raise InputError(f"{option}: the results have no {listed(lacking)}, only {listed(map(str, present), 20)}")
-        rows = [row for row in rows if not wanted or key(row) in wanted]
-    # A later filter may have taken the last rows of what an earlier one names.
-    for wanted, column in ((datasets, "dataset"), (methods, "method")):
-        if lacking := sorted(set(wanted) - {row.texts[column] for row in rows}):
-            raise InputError(f"no run of {listed(lacking)} is among those that were chosen")
-    return rows
+    filters: list[tuple[str, Sequence[Any], Callable[[Result], Any], Callable[[Any, Result], bool]]] = [
+        ("`datasets`", datasets, lambda row: row.texts["dataset"], lambda name, row: name == row.texts["dataset"]),
+        ("`methods`", methods, lambda row: row.texts["method"], lambda name, row: _is_called(name, _contender(row))),
+        ("`rates`", rates, lambda row: row.rate, lambda rate, row: rate == row.rate),
+    ]
+    chosen = [
+        row for row in rows if all(any(fits(own, row) for own in wanted) for _, wanted, _, fits in filters if wanted)
+    ]
+    for among in (rows, chosen):
+        for option, wanted, key, fits in filters:
+            if lacking := [str(own) for own in wanted if not any(fits(own, row) for row in among)]:
+                present = listed(dict.fromkeys(str(key(row)) for row in among), 20)
+                raise InputError(f"{option}: the results have no {listed(lacking)}, only {present or 'others'}")
+    return chosen
+
+
+def _is_called(name: str, contender: Contender) -> bool:
+    """By its method, and perhaps some of its settings."""
+    settings = name.removeprefix(f"{contender.method} ")
+    return name == contender.method or (settings != name and set(Params.parse(settings)) <= set(contender.params))
 
 
 def _refuse_mixtures(rows: Sequence[Result]) -> None:
@@ -154,19 +165,19 @@ def _refuse_mixtures(rows: Sequence[Result]) -> None:
 
 def _contenders(rows: Sequence[Result]) -> tuple[list[Contender], Params]:
     """Of each row, and the settings that are left out of the names because several contenders all have them."""
-    contenders = [Contender(row.texts["method"], _settings(row)) for row in rows]
+    contenders = list(map(_contender, rows))
     distinct = set(contenders)
     shared = Params(pair for pair in contenders[0].params if all(pair in own.params for own in distinct))
     shared = shared if len(distinct) > 1 else Params()
     return [own._replace(params=own.params.without(dict(shared))) for own in contenders], shared
 
 
-def _settings(row: Result) -> Params:
+def _contender(row: Result) -> Contender:
     options = Params((name, _without_brackets(text)) for name, text in Params.parse(row.texts["options"]))
     if row.texts["scores_digest"]:
         # Another program made these scores, and only the threshold is ours.
-        options = Params(pair for pair in options if pair == ("threshold", "half-range"))
-    return Params(Params.parse(row.texts["penalties"]) + options)
+        options = Params(pair for pair in options if pair[0] == "threshold" and pair[1] != "f1")
+    return Contender(row.texts["method"], Params(Params.parse(row.texts["penalties"]) + options))
 
 
 def _without_brackets(text: str) -> str:

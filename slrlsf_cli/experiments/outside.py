@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Mapping
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 from ..arrays import Array, Matrix
 from ..data.dataset import zero_one
 from ..errors import InputError, quoted
+from ..methods import refuse_changed
 from ..model.prediction import Predictions, decide, require_finite
 from ..monitor import Monitor
 from ..numerics.workers import working
@@ -44,31 +45,28 @@ class Outside:
         return inspect.isclass(self.source) or not hasattr(self.source, "fit")
 
     def _named(self) -> Mapping[str, Any]:
-        if self._is_maker:
-            return inspect.signature(self.source).parameters
-        return dict(self.source.get_params() if hasattr(self.source, "get_params") else vars(self.source))
+        return inspect.signature(self.source).parameters if self._is_maker else _params(self.source)
 
     def accepts(self, name: str) -> bool:
         named = self._named()
         return name in named or (self._is_maker and any(own.kind == own.VAR_KEYWORD for own in named.values()))
 
     def _made(self, values: Mapping[str, Any], seed: int) -> Any:
-        values = copy.deepcopy(dict(values))
-        if "random_state" in (named := self._named()) and (self._is_maker or named["random_state"] is None):
-            values.setdefault("random_state", seed % 2**32)
+        values, seed = copy.deepcopy(dict(values)), seed % 2**32
         if self._is_maker:
-            return self.source(**values)
-        estimator = copy.deepcopy(self.source)
-        if hasattr(estimator, "set_params"):
-            estimator.set_params(**values)
+            named = self._named()
+            unset = "random_state" in named and named["random_state"].default in (None, inspect.Parameter.empty)
+            estimator = self.source(**({"random_state": seed} if unset else {}) | values)
         else:
-            vars(estimator).update(values)
+            estimator = copy.deepcopy(self.source)
+            _set(estimator, values)
+        # A pipeline's steps have their own, under longer names.
+        seeds = (name for name, own in _params(estimator).items() if name.endswith("random_state") and own is None)
+        _set(estimator, dict.fromkeys(seeds, seed))
         return estimator
 
     def checked(self, settings: Settings, values: Mapping[str, Any]) -> Params:
-        for name in _NOT_FOR_OUTSIDE:
-            if getattr(settings, name) != getattr(Settings, name):
-                raise InputError(f"{quoted(self.name)} has no use for `{name}`; give its own settings with `params`")
+        refuse_changed(replace(settings, method=self.name), _NOT_FOR_OUTSIDE)
         try:
             with redirect_stdout(sys.stderr):
                 estimator = self._made(values, settings.seed)
@@ -97,6 +95,17 @@ class Outside:
             scores = scores_of(features(sides.test))
             recovered = scores_of(features(training)) if sides.hidden.any() else None
         return Effort(Predictions(training.labels, scores, decide(scores, _CUTS[how])), recovered, seconds, {})
+
+
+def _params(estimator: Any) -> dict[str, Any]:
+    return dict(estimator.get_params() if hasattr(estimator, "get_params") else getattr(estimator, "__dict__", {}))
+
+
+def _set(estimator: Any, values: Mapping[str, Any]) -> None:
+    if values and hasattr(estimator, "set_params"):
+        estimator.set_params(**values)
+    elif values:
+        vars(estimator).update(values)
 
 
 def _as_it_takes(estimator: Any, X: Matrix) -> Matrix:

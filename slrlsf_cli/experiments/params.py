@@ -12,6 +12,8 @@ from ..data.texts import text_number
 
 _BETWEEN_PAIRS = re.compile(r"\s+(?=\w+=)")
 _WORDS = {"true": True, "false": False, "none": None}
+_PIECE = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
+"""A quoted text, or else one character."""
 _NUMBER = re.compile(r"(\d+)")
 
 
@@ -46,13 +48,18 @@ def natural_order(text: str) -> tuple[Any, ...]:
 
 def listed_values(text: str) -> list[Any]:
     """Of A,B,... on a command line: Python's literals, such as 5, 1e-3, True or (10,10), and other words as text."""
-    with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        return list(ast.literal_eval(f"[{text}]"))
-    return [_value(word.strip()) for word in text.split(",") if word.strip()]
+    words, depth = [""], 0
+    for piece in _PIECE.findall(text):
+        depth += (piece in "([{") - (piece in ")]}")
+        if piece == "," and not depth:
+            words.append("")
+        else:
+            words[-1] += piece
+    return [_value(word.strip()) for word in words if word.strip()]
 
 
 def _value(word: str) -> Any:
-    for kind in (int, float):
-        with suppress(ValueError):
-            return kind(word)
+    for parse in (int, float, ast.literal_eval):
+        with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            return parse(word)
     return _WORDS.get(word.lower(), word)

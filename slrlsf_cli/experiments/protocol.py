@@ -17,12 +17,12 @@ from ..data.kinds import decide_schema, settled, with_choices
 from ..data.masking import mask
 from ..data.schema import Schema
 from ..data.splits import divide, fold_numbers
-from ..data.texts import number_text
-from ..errors import InputError, require_choice
+from ..data.texts import id_key, number_text
+from ..errors import InputError, quoted, require_choice
 from ..evaluation.metrics import CUTOFFS, Figures, curve_areas
 from ..evaluation.ranking import CONVENTIONS
 from ..evaluation.report import evaluate, without_incomplete_rows
-from ..model.prediction import Predictions
+from ..model.prediction import Predictions, check_rule
 from ..model.provenance import SeenRows
 from ..monitor import Monitor
 from ..options import checked_number
@@ -78,12 +78,13 @@ class Protocol:
     scheme: str = "uniform"
     convention: str = "paper"
     cutoffs: Sequence[int] = CUTOFFS
-    half_range: bool = False
-    """Whether the paper's threshold replaces each method's own."""
+    threshold: float | str | None = None
+    """A number or "half-range", in place of each method's own."""
     settings: Settings = field(default_factory=Settings)
 
     def __post_init__(self) -> None:
         require_choice("`convention`", self.convention, CONVENTIONS)
+        check_rule(self.threshold, None, None)
         checked_number("`repeats`", self.repeats, 1, _MOST_REPEATS)
 
     @property
@@ -135,13 +136,12 @@ class Protocol:
 
     def figures(self, sides: Sides, predictions: Predictions, recovered: Array | None = None) -> Figures:
         """`recovered` has a method's scores for the training rows."""
-        threshold = "half-range" if self.half_range else None
         figures = evaluate(
             predictions,
             sides.test,
             convention=self.convention,
             k=self.cutoffs,
-            threshold=threshold,
+            threshold=self.threshold,
             unknown_as="unknown",
         ).metrics
         if recovered is not None and (areas := curve_areas(recovered.ravel(), sides.hidden.ravel()))["auc"] is not None:
@@ -158,7 +158,7 @@ class Protocol:
     def columns(self) -> dict[str, str]:
         """As the results record it. `options` has the model options that are not at their defaults."""
         usual, own = asdict(Settings(seed=self.settings.seed)), asdict(self.settings)
-        own |= {"threshold": "half-range"} if self.half_range else {}
+        own |= {} if self.threshold is None else {"threshold": self.threshold}
         return {
             "folds": str(self.folds or "test"),
             "seed": str(self.settings.seed),
@@ -179,6 +179,12 @@ def _apart(test: Dataset, training: Dataset, schema: Schema, monitor: Monitor) -
         raise InputError(f"{test.source}: holds only rows of {training.source}; `test` takes a file of other rows")
     if rows.n_seen:
         monitor.note(f"{test.source}: {rows.n_seen:,} of {test.n_rows:,} rows have the features of a training row")
+    for name in schema.names("group"):
+        groups = [
+            set(map(id_key, own.features.texts(name))) for own in (training, test) if name in own.features.position
+        ]
+        if len(groups) == 2 and (shared := groups[0] & groups[1] - {""}):
+            monitor.note(f"{test.source}: {len(shared):,} values of {quoted(name)} are in the training file too")
     return test
 
 

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..monitor import Monitor
 from ..numerics.workers import job_count
 from .entrants import Entrant
+from .own_code import is_users_file
 from .plan import Study
 from .protocol import Protocol, Run, Subject
 
@@ -71,14 +72,9 @@ def _described(error: Exception) -> str:
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)
     place = next((frame for frame in reversed(frames) if is_users_file(frame.filename)), frames[-1])
-    return f"{type(error).__name__}: {' '.join(str(error).split())} ({place.filename}, line {place.lineno})"
-
-
-def is_users_file(path: str) -> bool:
-    """Neither Python's, nor ours, nor an installed package's."""
-    folders = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__)))
-    is_installed = "site-packages" in path or "dist-packages" in path
-    return path.endswith(".py") and not is_installed and not path.startswith(tuple(own + os.sep for own in folders))
+    text = " ".join(str(error).split())
+    hint = "; for a class that cannot take unknown labels, pass `unknown_as='absent'`" * ("y contains NaN" in text)
+    return f"{type(error).__name__}: {text} ({place.filename}, line {place.lineno}){hint}"
 
 
 def run_locally(study: Study, runs: Sequence[Run], jobs: int | None = None) -> Iterator[Outcome]:

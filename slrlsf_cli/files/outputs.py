@@ -67,7 +67,7 @@ def _save_data(data: Dataset, path: PathLike, format: registry.Format, monitor: 
     with _writing(path, data.labels if format.xml else (), ordered=format.name == "libsvm") as file:
         registry.function(str(format.writer))(data, file)
     if data.filled is not None and data.filled.any() and not format.marks_fills:
-        monitor.note(f"{format.name} cannot mark the filled cells; train and evaluate on the file without them")
+        monitor.note(f"{format.name} cannot mark which cells are guesses; keep the original to train and evaluate on")
 
 
 def _write_sheet(

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ..data.dataset import Dataset
 from ..data.joining import join
+from ..data.texts import folded
 from ..errors import InputError, quoted
 from ..formats.streams import PathLike, stem_and_suffix
-from ..monitor import Monitor
+from ..monitor import SILENT, Monitor
 from ..settings import InputOptions
 from .inputs import read_dataset
 
@@ -58,15 +59,22 @@ def read_sets(
         if joined:
             raise InputError("`join` needs `test`, with the file to add to each data set, or auto")
         return {name: read_dataset(path, options, monitor) for name, path in zip(names, paths, strict=True)}, {}
-    pairs = {
-        name: read_pair(path, test, options, monitor) for name, path, test in zip(names, paths, tests, strict=True)
-    }
+    paired = list(zip(names, paths, tests, strict=True))
     if joined:
-        return {name: join(*pair) for name, pair in pairs.items()}, {}
+        return {name: read_joined(path, test, options, monitor) for name, path, test in paired}, {}
+    pairs = {name: _read_pair(path, test, options, monitor) for name, path, test in paired}
     return {name: pair[0] for name, pair in pairs.items()}, {name: pair[1] for name, pair in pairs.items()}
 
 
-def read_pair(path: str, test: str, options: InputOptions, monitor: Monitor) -> tuple[Dataset, Dataset]:
+def read_joined(path: str, test: str, options: InputOptions, monitor: Monitor) -> Dataset:
+    """A tag that only the test file uses is a label too."""
+    if options.tags and options.labels is None:
+        found = [label for own in (path, test) for label in read_dataset(own, options, SILENT).labels]
+        options = replace(options, labels=sorted({folded(label): label for label in reversed(found)}.values()))
+    return join(*_read_pair(path, test, options, monitor))
+
+
+def _read_pair(path: str, test: str, options: InputOptions, monitor: Monitor) -> tuple[Dataset, Dataset]:
     if options.features:
         raise InputError("`features` has the rows of one file, so it cannot go with `test`; convert each file first")
     in_one = path == test and stem_and_suffix(path)[1] == "mat"

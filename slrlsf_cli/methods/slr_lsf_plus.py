@@ -11,9 +11,10 @@ from ..errors import InputError
 from ..numerics.bends import Bends, bent, fit_bends, straightened
 from ..numerics.losses import SURE, Censored, Logistic, Loss, logit
 from ..numerics.solver import Solution
-from .shared.calibration import calibrate
+from .shared.calibration import Calibration, calibrate
 from .shared.cooccurrence import links_among_ticks, recover_entries
 from .shared.joint import JointProblem
+from .shared.known import known_logistic
 from .shared.prior import learn_prior
 from .shared.sampled_tuning import tune_on_a_sample
 from .shared.task import Capacity, Defaults, Fit, HeldOut, Method, Need, Penalties, Search, Task, Tuning
@@ -37,10 +38,6 @@ _MOST_COUPLED = 2**23
 """Features times pairs of labels. Beyond it, C costs more than all else, and its entries under 1/l do little."""
 
 
-def _known_loss(task: Task) -> Logistic:
-    return Logistic(task.floats(task.Y), task.known)
-
-
 def _problem(task: Task, loss: Loss) -> JointProblem:
     return JointProblem(task, loss, learn_prior(task))
 
@@ -50,7 +47,7 @@ def _tuned(task: Task, need: Need, tuner: Callable[[Task, Need, Defaults], Tunin
 
 
 def _tune_on_known(task: Task, need: Need, defaults: Defaults) -> Tuning:
-    tuning = tune(task, need, defaults, lambda part: _problem(part, _known_loss(part)).weights, _known_loss)
+    tuning = tune(task, need, defaults, lambda part: _problem(part, known_logistic(part)).weights, known_logistic)
     if not tuning.held_out:
         return tuning
     rows, scores = tuning.held_out
@@ -79,7 +76,7 @@ def _recover(task: Task, tuning: Tuning) -> Array:
         return task.floats(np.where(task.recorded, task.Y, np.tanh(logits / 2)))
     if task.Y.all():
         return task.floats(task.Y)
-    first = _problem(task.loosened(), _known_loss(task)).weights(tuning.penalties, tuning.start)
+    first = _problem(task.loosened(), known_logistic(task)).weights(tuning.penalties, tuning.start)
     scores, bends = task.design.forward(first.theta), tuning.bends
     if blend := tuning.blend:
         # The other parts were fitted to recovered labels, and would only repeat those of their own rows.
@@ -94,14 +91,19 @@ def evidence_of(task: Task) -> Array:
 
 
 def fit_to_evidence(task: Task, evidence: Array, penalties: Penalties) -> Solution:
-    return _problem(task, Censored(evidence) if task.ticks else _known_loss(task)).weights(penalties, None)
+    return _problem(task, Censored(evidence) if task.ticks else known_logistic(task)).weights(penalties, None)
+
+
+def _calibrated(task: Task, tuning: Tuning) -> tuple[Array, Calibration]:
+    """Held-out scores of every row, and what brings them in line with the ticks."""
+    assert task.ticks
+    scores = task.scores_of_every_row(tuning.best_held_out)
+    return scores, calibrate(scores, task.ticks, task.settings.seed)
 
 
 def logits_among_ticks(task: Task, tuning: Tuning) -> Array:
     """Of every cell, from its features and the rest of its row, before the cell itself is seen."""
-    assert task.ticks
-    scores = task.scores_of_every_row(tuning.best_held_out)
-    calibration = calibrate(scores, task.ticks, task.settings.seed)
+    scores, calibration = _calibrated(task, tuning)
     return np.asarray(calibration.logits(scores) + links_among_ticks(task, scores, calibration))
 
 
@@ -131,13 +133,12 @@ def _uncalibrated(task: Task, R: Array, bends: Bends) -> Array:
 def _fit_ticks(task: Task, tuning: Tuning, R: Array) -> Fit:
     """A soft label counts for what it adds to the features, so that the fit does not learn from its own guesses."""
     assert task.ticks
-    scores = task.scores_of_every_row(tuning.best_held_out)
-    calibration = calibrate(scores, task.ticks, task.settings.seed)
+    scores, calibration = _calibrated(task, tuning)
     logits = calibration.logits(scores)
     added = logit((R.astype(float) + 1) / 2) - logits
     evidence = task.floats(np.where(np.abs(R) == 1, SURE * R, added.clip(-SURE, SURE / 2)))
     problem = JointProblem(task, Censored(evidence), learn_prior(task), soft_labels=R)
-    is_ticked = np.broadcast_to(task.ticks.ticked > 0.5, R.shape)
+    is_ticked = np.broadcast_to(task.ticks.columns, R.shape)
     bends = fit_bends(logits, np.where(is_ticked, task.ticks.posterior, task.Y > 0), is_ticked | (task.Y != 0))
     return replace(_fitted(task, problem, tuning), calibration=calibration, bends=bends)
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Array, row_blocks
 from ..data.dataset import Dataset, label_order
 from ..errors import InputError
+from ..features.rows import Row
 from ..reading.conforming import conform
 from .model import Model
 from .serving import Tagger
@@ -50,17 +51,15 @@ def explain_row(
     The `effect` of all of them and the `intercept` make up that score.
     """
     tagger = Tagger(model)
-    scores = tagger.scores(row)
-    predicted = scores > model.threshold
-    best = np.argsort(-scores, kind="stable")
-    chosen = _chosen(
-        model, top, labels or [model.labels[j] for j in (best[predicted[best]] if predicted.any() else best[:1])]
-    )
-    names, effects = _effects(model, tagger, row, chosen)
+    parts = tagger.features(row)
+    scores = tagger.scores_of(parts)
+    predicted = tagger.predicted(scores)
+    chosen = _chosen(model, top, labels or [model.labels[j] for j in predicted or [int(scores.argmax())]])
+    names, effects = _effects(model, tagger, parts, chosen)
     explained = {
         model.labels[j]: {
             "score": float(scores[j]),
-            "predicted": bool(predicted[j]),
+            "predicted": j in predicted,
             "intercept": float(model.b[j]),
             "features": [{"name": names[i], "effect": float(own[i])} for i in _largest(own, top)],
         }
@@ -86,9 +85,8 @@ def _largest(weights: Array, top: int) -> Array:
     return np.asarray(used[np.argsort(-np.abs(weights[used]), kind="stable")[: top or None]])
 
 
-def _effects(model: Model, tagger: Tagger, row: Mapping[str, Any] | str, chosen: list[int]) -> tuple[list[str], Array]:
+def _effects(model: Model, tagger: Tagger, parts: list[Row], chosen: list[int]) -> tuple[list[str], Array]:
     effects: defaultdict[str, Array] = defaultdict(lambda: np.zeros(len(chosen)))
-    parts = tagger.features(row)
     for part in parts:
         own, start = part.values[:, None] * model.W[part.places][:, chosen], 0
         for term, end in part.terms:

@@ -10,11 +10,12 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.dataset import Dataset
-from ..data.fingerprints import digest, row_hashes
+from ..data.fingerprints import digest, portable_bytes, row_hashes
 from ..data.identifiers import is_row_number_name
+from ..data.row_names import id_keys
 from ..data.schema import Schema
 from ..data.table import Table
-from ..data.texts import folded, matched, number_text, text_number, unprotect
+from ..data.texts import matched, number_text, text_number, unprotect
 from ..errors import InputError, listed, quoted
 from ..reading.categories import known_category_column
 from ..reading.conforming import conform
@@ -49,7 +50,7 @@ class SeenRows:
         """Rows that occur in training."""
 
     def add(self, hashes: Array) -> None:
-        self._sha256.update(hashes.astype("<u8").data)
+        self._sha256.update(portable_bytes(hashes))
         self.n_seen += int(np.count_nonzero(self._training[np.searchsorted(self._training[:-1], hashes)] == hashes))
         self._n_rows += len(hashes)
         if self._n_rows <= len(self._training):
@@ -98,8 +99,11 @@ def rows_by_id(ids: Ids, data: Dataset, what: str) -> Array:
     """For each row of the data, the row of a sheet of scores that has its id."""
     table = data.features
     shared = matched(ids, table.names)
-    theirs = [[_key(text) for text in ids[name]] for name in shared]
-    ours = [[_key(text) for text in table.texts(name)] for name in shared.values()]
+    theirs, ours = [], []
+    for name, own_name in shared.items():
+        key = id_keys(texts := table.texts(own_name))
+        theirs.append(list(map(key, ids[name])))
+        ours.append(list(map(key, texts)))
     if counter := next((name for name in ids if name not in shared and is_row_number_name(name)), None):
         numbers = [text_number(text) for text in ids[counter]]
         first = int(0 not in numbers)
@@ -119,12 +123,6 @@ def rows_by_id(ids: Ids, data: Dataset, what: str) -> Array:
     if rows == wanted:
         return np.arange(data.n_rows)
     return _places(rows, wanted, f"{data.source}: the {what}")
-
-
-def _key(text: str) -> str:
-    """An id as it stays through pandas or a spreadsheet, which respell whole numbers."""
-    key = folded(unprotect(text)) if text.lower() in ("true", "false") else unprotect(text).strip()
-    return key.removesuffix(".0").lstrip("0") or "0" if key.removesuffix(".0").isdigit() else key
 
 
 def _places(rows: Sequence[tuple[str, ...]], wanted: Sequence[tuple[str, ...]], whose: str) -> Array:

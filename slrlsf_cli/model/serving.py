@@ -28,15 +28,20 @@ class Tagger:
 
     def scores(self, row: Mapping[str, Any] | str) -> Array:
         """In the order of `labels`, as `predict` would give them."""
-        model, parts = self._model, self.features(row)
-        linear = sum((part.values @ model.W.take(part.places, axis=0) for part in parts), model.b)
-        return np.asarray(model.link.apply(sum(self.other_scores(parts), linear)[None])[0])
+        return self.scores_of(self.features(row))
 
     def tags(self, row: Mapping[str, Any] | str) -> list[str]:
         """The labels above their thresholds, best first."""
-        scores = self.scores(row)
+        return [self.labels[j] for j in self.predicted(self.scores(row))]
+
+    def scores_of(self, parts: list[Row]) -> Array:
+        model = self._model
+        linear = sum((part.values @ model.W.take(part.places, axis=0) for part in parts), model.b)
+        return np.asarray(model.link.apply(sum(self.other_scores(parts), linear)[None])[0])
+
+    def predicted(self, scores: Array) -> list[int]:
         chosen = np.flatnonzero(scores > self._model.threshold)
-        return [self.labels[j] for j in chosen[np.argsort(-scores[chosen], kind="stable")].tolist()]
+        return list(chosen[np.argsort(-scores[chosen], kind="stable")].tolist())
 
     def other_scores(self, parts: list[Row]) -> list[Array]:
         """Of the scorers that are not linear, whose work does grow with the model."""

@@ -112,6 +112,8 @@ class Logistic(Loss):
     """
 
     pseudo_rows: float = 0.5
+    offsets: Array | None = None
+    """Added to the scores. They already stand for the intercepts."""
 
     stretch = 0.5
 
@@ -129,29 +131,19 @@ class Logistic(Loss):
         weight, total = self._totals()
         weight = weight + 2 * self.pseudo_rows
         share = (1 + total / weight) / 2
-        return np.log(share / (1 - share)), share * (1 - share) * weight / len(self.targets)
+        return np.log(share / (1 - share)) * (self.offsets is None), share * (1 - share) * weight / len(self.targets)
+
+    def value(self, scores: Array, rows: slice) -> float:
+        return super().value(scores if self.offsets is None else scores + self.offsets[rows], rows)
+
+    def slopes(self, stretched_scores: Array, rows: slice) -> Array:
+        if self.offsets is not None:
+            stretched_scores += self.stretch * self.offsets[rows]
+        return super().slopes(stretched_scores, rows)
 
     def intercept_prior(self, intercepts: Array) -> tuple[Array, Array]:
         size = np.abs(intercepts)
         return self.pseudo_rows * (size + 2 * np.log1p(np.exp(-size))), self.pseudo_rows * np.tanh(intercepts / 2)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class OffsetLogistic(Logistic):
-    """The logistic loss of the scores plus fixed offsets, which already stand for the intercepts."""
-
-    offsets: Array
-
-    def value(self, scores: Array, rows: slice) -> float:
-        return super().value(scores + self.offsets[rows], rows)
-
-    def slopes(self, stretched_scores: Array, rows: slice) -> Array:
-        stretched_scores += self.stretch * self.offsets[rows]
-        return super().slopes(stretched_scores, rows)
-
-    def null_model(self) -> tuple[Array, Array]:
-        intercepts, curvature = super().null_model()
-        return np.zeros_like(intercepts), curvature
 
 
 SURE = 30.0
@@ -167,9 +159,6 @@ class Censored(Logistic):
     probability less the posterior, so it is not convex where the evidence is partial.
     """
 
-    offsets: Array | None = None
-    """Added to the scores. They already stand for the intercepts."""
-
     def _entries(self, scores: Array, targets: Array) -> Array:
         return np.asarray(_softplus(scores) - _softplus(scores + targets) + np.maximum(targets, 0))
 
@@ -180,23 +169,11 @@ class Censored(Logistic):
         scores -= np.tanh(posterior, out=posterior)
         return scores
 
-    def value(self, scores: Array, rows: slice) -> float:
-        return super().value(scores if self.offsets is None else scores + self.offsets[rows], rows)
-
-    def slopes(self, stretched_scores: Array, rows: slice) -> Array:
-        if self.offsets is not None:
-            stretched_scores += self.stretch * self.offsets[rows]
-        return super().slopes(stretched_scores, rows)
-
     def _totals(self) -> tuple[Array, Array]:
         """To first order, a rare label's empty cell is 1 − eᵗ of an absent one."""
         present = (self.targets >= SURE).sum(axis=0)
         absent = -np.expm1(np.minimum(self.targets, 0)).sum(axis=0, dtype=float)
         return present + absent, present - absent
-
-    def null_model(self) -> tuple[Array, Array]:
-        intercepts, curvature = super().null_model()
-        return intercepts * (self.offsets is None), curvature
 
 
 def _softplus(scores: Array) -> Array:

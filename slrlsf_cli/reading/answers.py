@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.dataset import Dataset
-from ..data.row_names import row_checks, row_names
+from ..data.row_names import id_keys, row_checks, row_names
 from ..data.sheet import Sheet
-from ..data.texts import id_key, matched, unprotect
+from ..data.texts import matched, unprotect
 from ..errors import InputError, listed, quoted
 from .labels import LabelCells
 from .tags import read_tags
@@ -91,11 +91,9 @@ def _rows(sheet: Sheet, data: Dataset) -> Array:
     if not (key := next(iter(matched(wanted, sheet.names).values()), None)):
         cause = "" if names.column else f", since no column of {data.source} has an id for every row (see `ids`)"
         raise InputError(f"{sheet.source}: needs the column {quoted(wanted[0])} to find its rows by{cause}")
-    place = {id_key(text): row for row, text in enumerate(names.texts)}
-    # A spreadsheet drops the zeros that lead a number.
-    bare = {text.lstrip("0") or "0": row for text, row in place.items() if text.isdigit()}
-    place = bare | place if len(bare) == len(place) else place
-    rows = [place.get(id_key(text), -1) for text in sheet.texts(key)]
+    key_of = id_keys(names.texts)
+    place = {key_of(text): row for row, text in enumerate(names.texts)}
+    rows = [place.get(key_of(text), -1) for text in sheet.texts(key)]
     if -1 in rows:
         raise sheet.fault(key, rows.index(-1), f"{data.source} has no such row")
     if not names.column and CHECK in sheet.columns:

@@ -25,7 +25,9 @@ def conform(data: Dataset, schema: Schema) -> Table:
         table = _read_again(table, table.sheet, schema)
     if lacking := [name for name in schema.feature_names if name not in table.position]:
         from_matrix = all(name in schema.spelling.added_names for name in lacking)
-        remedy = "training had them from `features`, so pass that here too" if from_matrix else "they go by name"
+        remedy = "they go by name. Add them, empty if need be, or train again with `ignore`"
+        if from_matrix:
+            remedy = "training had them from `features`, so pass that here too"
         raise InputError(f"{table.source}: lacks the features {listed(lacking)}; {remedy}")
     as_typed = [column.name for column in schema.features if column.kind in ("text", "date")]
     table = as_strings(table.select(schema.feature_names), as_typed)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..data.sheet import Entries, Sheet
 from ..data.table import column_names
 from ..errors import InputError
@@ -16,6 +17,11 @@ def is_frame(value: Any) -> bool:
 def frame_names(frame: Any) -> list[str] | None:
     """None unless every column has a text for a name."""
     return list(frame.columns) if all(isinstance(name, str) for name in frame.columns) else None
+
+
+def frame_numbers(frame: Any) -> Array:
+    """With NaN for each of pandas' empty values."""
+    return np.asarray(frame.astype("Float64").to_numpy(float, na_value=np.nan))
 
 
 def frame_sheet(frame: Any, names: list[str] | None, source: str) -> Sheet:

@@ -91,8 +91,16 @@ class Request:
         named = (*known, *chosen, *options.ids, *options.ignore, options.tags or "", options.group or "")
         return set(map(folded, named)) - {""}, [folded(name) for name in chosen if set(name) & set("*?[")]
 
+    @cached_property
+    def _only_labels(self) -> set[str]:
+        """The names that are expected just because the artifact has such labels."""
+        return set() if self.choice or not self.schema else set(map(folded, self.labels or ()))
+
     def count_expected(self, headings: Sequence[Any]) -> int:
         """How many of these cells name a column that the options or the artifact speak of."""
         names, patterns = self._expected
         texts = {folded(cell) for cell in headings if isinstance(cell, str)} - {""} if names else set()
+        # A cell of tags names labels too, but a header names some other column as well.
+        if texts & names <= self._only_labels:
+            texts -= self._only_labels
         return sum(text in names or any(fnmatchcase(text, pattern) for pattern in patterns) for text in texts)

@@ -118,7 +118,7 @@ def _from_tags(sheet: Sheet, name: str, request: Request) -> _Labelled:
         earlier_separator=request.stated("tag_separator"),
         **{option: request.stated(option) for option in ("untagged", "empty", "unknown")},
     )
-    whose = "`labels`" if choice else "the artifact"
+    whose = "`labels`" if choice else "the artifact or training file"
     if found.others and not (found.Y > 0).any():
         raise InputError(f"{sheet.source}: {whose} names none of its tags, which are {listed(found.others)}")
     if found.others:

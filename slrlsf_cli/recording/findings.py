@@ -28,3 +28,8 @@ class Ticks:
     """The share of rows without any label that is ruled out."""
     informative: bool
     """Whether the features say enough to tell how much was missed."""
+
+    @property
+    def columns(self) -> Array:
+        """Those that more likely hold ticks than not."""
+        return self.ticked > 0.5

@@ -38,6 +38,9 @@ class Names:
         known = {*grid.datasets, *grid.names, *grid.metrics, *(own.method for own in grid.contenders)}
         if unknown := [name for name in self.renamed if name not in known]:
             raise InputError(f"`names`: the results have no method, data set or metric {listed(unknown)}")
+        for printed in (self.contenders, self.datasets):
+            if len(set(printed)) < len(printed):
+                raise InputError(f"`names` would print {listed([max(printed, key=printed.count)])} twice")
 
     @property
     def contenders(self) -> list[str]:

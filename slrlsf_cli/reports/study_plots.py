@@ -24,6 +24,8 @@ from .study_tables import Layout
 
 _ABLATION = ("slr-lsf", "lr-lsf")
 _RATE = "Share of training labels hidden"
+_LEAST_PANEL, _LEGEND_HEIGHT = (1.5, 1.1), 0.5
+"""In inches. In a smaller panel the labels of the ticks run into each other."""
 
 
 def plot(
@@ -95,23 +97,21 @@ class FigureSet:
         values = self.comparison.standings[self.metric].measured.values
         titled = list(zip(self.names.datasets, values, strict=True))
         if len(titled) > 1:
-            titled = [(f"Mean of {len(titled)} data sets", values.mean(axis=0)), *([] if self.by == "rate" else titled)]
-        aspect = self.size[0] / self.size[1] if self.size else 1.5
-        n_columns = min(len(titled), max(0 if self.size else 3, int(np.ceil(np.sqrt(len(titled) * aspect / 1.25)))))
-        n_rows = -(-len(titled) // n_columns)
+            mean = (f"Mean of {len(titled)} data sets", values.mean(axis=0))
+            titled = [mean] if self.by == "rate" or not _arrangement(1 + len(titled), self.size) else [mean, *titled]
+        n_rows, n_columns = _arrangement(len(titled), self.size) or (1, 1)
         figure = new_figure(self.size or (max(6, 2.6 * n_columns), 4 if len(titled) == 1 else 2.1 * n_rows + 1.2))
         panels = []
         for k, (title, own) in enumerate(titled):
             axes = figure.add_subplot(n_rows, n_columns, k + 1)
             axes.set_title(label(title, 30))
             axes.grid(alpha=0.25)
-            if k + n_columns >= len(titled):
-                axes.set_xlabel(x_label)
             panels.append((axes, own))
         y_label = label(y_label or self.names.metric(self.metric))
         if len(panels) == 1:
-            panels[0][0].set_ylabel(y_label)
+            panels[0][0].set(xlabel=x_label, ylabel=y_label)
         else:
+            figure.supxlabel(x_label, fontsize="medium")
             figure.supylabel(y_label, fontsize="medium")
         return figure, panels
 
@@ -164,6 +164,18 @@ class FigureSet:
         if mean.min() > 0:
             _log_axis(axes, mean)
         return figure
+
+
+def _arrangement(n_panels: int, size: Size | None) -> tuple[int, int] | None:
+    """Rows and columns. None if a figure of this size has no room for so many."""
+    shapes = [(-(-n_panels // n_columns), n_columns) for n_columns in range(1, n_panels + 1)]
+    if size is None:
+        return shapes[min(n_panels, max(3, int(np.ceil(np.sqrt(1.2 * n_panels))))) - 1]
+
+    def room(shape: tuple[int, int]) -> float:
+        return min(size[0] / shape[1] / _LEAST_PANEL[0], (size[1] - _LEGEND_HEIGHT) / shape[0] / _LEAST_PANEL[1])
+
+    return best if room(best := max(shapes, key=room)) >= 1 else None
 
 
 def _curves(grid: Grid, setting: str) -> dict[Contender, dict[str, int]]:

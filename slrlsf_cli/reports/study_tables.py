@@ -167,5 +167,7 @@ def _against_control(comparison: Comparison, metric: str, names: Names) -> TextT
         f"{standing.against_control.critical_difference:.2f}"
         f"{'' if standing.test.significant else ', but the Friedman test finds no difference'}."
     )
+    if (least := 2.0 ** (1 - standing.test.n)) >= comparison.alpha:
+        footer += f" With so few data sets, no Wilcoxon p can be under {least:g}."
     header = ["against", "win/tie/loss", "Wilcoxon p", "Holm p", "lead in rank", "Bonferroni-Dunn"]
     return TextTable(f"{names.metric(metric)}: {control} against each other method", header, rows, best, footer)

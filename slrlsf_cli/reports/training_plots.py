@@ -59,6 +59,7 @@ def soft_label_figure(soft: SoftLabels, data: Dataset, rows: Sequence[int], size
         (unknown,) = axes.plot(
             places[logical == 0] - 0.2, logical[logical == 0], "o", color="black", fillstyle="none", markersize=4
         )
+        axes.use_sticky_edges = False
         axes.axhline(0, color="black", linewidth=0.6)
         axes.set_xticks(
             places, [label(soft.labels[j], 18) for j in shown], rotation=50, ha="right", rotation_mode="anchor"

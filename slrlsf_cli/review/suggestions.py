@@ -76,7 +76,7 @@ def _probabilities(data: Dataset, keywords: Keywords) -> tuple[Array, Ticks | No
         return np.full(data.Y.shape, 0.5), None
     with preparing(data, keywords.settings(), keywords.jobs, keywords.monitor) as prepared:
         (selection, R), ticks = soft_labels_of(prepared), prepared.task.ticks
-        ticks = ticks if ticks and (ticks.ticked > 0.5)[prepared.task.Y.any(axis=0)].any() else None
+        ticks = ticks if ticks and ticks.columns[prepared.task.Y.any(axis=0)].any() else None
         if ticks:
             p = (prepared.order.outward(R).astype(float) + 1) / 2
         else:

@@ -71,7 +71,7 @@ def _features(task: Task) -> Features:
 
 
 def _in_words(ticks: Ticks, Y: Array, labels: Sequence[str], count: float | None) -> str:
-    ticked, gappy = ticks.ticked > 0.5, ~Y.all(axis=0)
+    ticked, gappy = ticks.columns, ~Y.all(axis=0)
     if not ticked[Y.any(axis=0)].any():
         return f"gaps at random, though ticks are possible in {listed(compress(labels, ticks.ticked > 0))}"
     parts = ["ticks" if ticked.all() else f"ticks in {listed(compress(labels, ticked), 3)}"]

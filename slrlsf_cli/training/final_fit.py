@@ -59,7 +59,7 @@ def fit_model(prepared: Prepared, selection: Selection, R: Array | None = None) 
         solution.residual,
         data.n_rows,
         data.labels_from,
-        tuple(compress(data.labels, outward(task.ticks.ticked > 0.5))) if task.ticks else (),
+        tuple(compress(data.labels, outward(task.ticks.columns))) if task.ticks else (),
         prepared.blanks.words,
         tuning.blend.shares if tuning.blend else None,
     )
@@ -119,4 +119,4 @@ def _plausible_labels(task: Task) -> Array:
     if not (ticks := task.ticks):
         return task.Y
     drawn = np.random.default_rng(task.settings.seed).random(task.Y.shape, np.float32) < ticks.posterior
-    return np.where(ticks.ticked > 0.5, np.where(drawn, np.int8(1), np.int8(-1)), task.Y)
+    return np.where(ticks.columns, np.where(drawn, np.int8(1), np.int8(-1)), task.Y)

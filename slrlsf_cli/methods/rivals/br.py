@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Array
-from ...numerics.losses import Logistic
+from ..shared.known import known_logistic
 from ..shared.problem import Problem
 from ..shared.task import Capacity, Defaults, Fit, Method, Search, Task, Tuning
 from ..shared.tuning import Fitter, tune
@@ -11,12 +11,8 @@ from ..shared.tuning import Fitter, tune
 _PENALTIES: Defaults = {"ridge": Search(0.3)}
 
 
-def _loss(task: Task) -> Logistic:
-    return Logistic(task.floats(task.Y), task.known)
-
-
 def _fitter(task: Task) -> Fitter:
-    problem = Problem(task, _loss(task))
+    problem = Problem(task, known_logistic(task))
     return lambda penalties, start: problem.solve(problem.objective(0, penalties["ridge"]), start)
 
 
@@ -26,7 +22,7 @@ def _fit(task: Task, tuning: Tuning, _: Array | None) -> Fit:
 
 METHOD = Method(
     _PENALTIES,
-    lambda task, need: tune(task, need, _PENALTIES, _fitter, _loss),
+    lambda task, need: tune(task, need, _PENALTIES, _fitter, known_logistic),
     _fit,
     probabilistic=True,
     capacity=Capacity(labels=np.inf),

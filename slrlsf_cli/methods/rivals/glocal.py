@@ -13,8 +13,9 @@ import numpy as np
 
 from ...arrays import Array
 from ...numerics.clustering import k_means, unit_length
+from ..shared.known import known_squared
 from ..shared.task import Capacity, Search
-from .program import COUNT, ONES, POSITIVE, Learned, Rows, known_loss, rival
+from .program import COUNT, ONES, POSITIVE, Learned, Rows, rival
 
 # The program's own constants.
 _ROUNDS, _STEPS, _TRIALS, _CORRELATION_RANK = 15, 60, 25, 20
@@ -170,7 +171,7 @@ METHOD = rival(
         **ONES,
     },
     {"lambda0": POSITIVE, "k": (1, 1000), "g": COUNT},
-    loss=known_loss,
+    loss=known_squared,
     cut=0.0,
     capacity=Capacity(labels=2000),
     completes=True,

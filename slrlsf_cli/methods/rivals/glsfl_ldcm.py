@@ -9,8 +9,9 @@ import numpy as np
 from ... import limits
 from ...arrays import Array
 from ...numerics.clustering import spectral_clusters, unit_length
+from ..shared.known import signed_squared
 from ..shared.task import Capacity, Search
-from .program import POSITIVE, Learned, Rows, rival, shifted_solve, signed_loss
+from .program import POSITIVE, Learned, Rows, rival, shifted_solve
 from .steps import soft
 
 # The program's own constants.
@@ -67,7 +68,7 @@ METHOD = rival(
     program,
     {"s": Search(5.0), "C": Search(2.0, unitless=True), "K": 0, "epsilon": 0.01, "alpha": 1.0, "mu": 1.0},
     {"s": POSITIVE, "C": POSITIVE, "K": (0, 1000), "mu": POSITIVE},
-    loss=signed_loss,
+    loss=signed_squared,
     cut=0.0,
     capacity=Capacity(limits.SQUARE, limits.SQUARE, labels=1000),
 )

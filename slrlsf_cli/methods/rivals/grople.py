@@ -11,8 +11,9 @@ from ... import limits
 from ...arrays import Array
 from ...numerics.clustering import spectral_clusters, unit_length
 from ...numerics.graph import Distances
+from ..shared.known import signed_squared
 from ..shared.task import Capacity, Search
-from .program import ONES, POSITIVE, Learned, Rows, rival, shifted_solve, signed_loss
+from .program import ONES, POSITIVE, Learned, Rows, rival, shifted_solve
 from .steps import TINY, LeastSquares, accelerated, dissimilarity, largest_eigenvalue, soft, squared_norm
 
 # The program's own constants.
@@ -95,7 +96,7 @@ METHOD = rival(
         **ONES,
     },
     {"gamma": POSITIVE, "lambda1": POSITIVE, "k": (1, 1000)},
-    loss=signed_loss,
+    loss=signed_squared,
     cut=0.0,
     capacity=Capacity(features=limits.SQUARE, labels=limits.SQUARE),
 )

@@ -15,8 +15,9 @@ from scipy.optimize import line_search
 
 from ... import limits
 from ...arrays import Array
+from ..shared.known import signed_squared
 from ..shared.task import Capacity, Search
-from .program import ONES, POSITIVE, Learned, Rows, rival, signed_loss
+from .program import ONES, POSITIVE, Learned, Rows, rival
 
 # The program's own constants.
 _ROUNDS, _TRIALS, _DECREASE, _CURVATURE, _SETTLED = 24, 20, 1e-4, 1e-2, 1e-3
@@ -108,7 +109,7 @@ METHOD = rival(
     program,
     {"gamma": Search(1.0), "lambda1": 0.1, "lambda2": 2.0, "lambda3": 0.1, "delta": 0.005, **ONES},
     {"gamma": POSITIVE},
-    loss=signed_loss,
+    loss=signed_squared,
     cut=0.0,
     capacity=Capacity(features=limits.SQUARE, labels=1000),
     completes=True,

@@ -16,7 +16,7 @@ from ...errors import InputError
 from ...model.instances import GaussianScorer, NeighbourScorer, gaussian_kernels
 from ...numerics.design import SPARSE_COST
 from ...numerics.graph import Distances
-from ...numerics.losses import Loss, Squared
+from ...numerics.losses import Loss
 from ...numerics.parts import joined
 from ...numerics.solver import Solution
 from ..shared.task import Capacity, Defaults, Fit, Method, Need, Penalties, Task, Tuning, by_product_of
@@ -111,16 +111,6 @@ class Learned:
 
     def scores(self, X: Matrix) -> Array:
         return np.asarray(X @ self.model) if isinstance(self.model, np.ndarray) else self.model.scores(X)
-
-
-def known_loss(task: Task) -> Squared:
-    """The squared error to the known labels, as ±1."""
-    return Squared(task.floats(task.Y), task.known)
-
-
-def signed_loss(task: Task) -> Squared:
-    """Likewise, with unknown labels as 0."""
-    return Squared(task.floats(task.Y))
 
 
 def rival(

@@ -8,7 +8,7 @@ from ...arrays import Array, Matrix, row_blocks
 from ...data.cells import DenseCells
 from ...numerics.bends import Bends, bent, straightened
 from ...numerics.design import Design
-from ...numerics.losses import Censored, Loss, OffsetLogistic, sigmoid
+from ...numerics.losses import Censored, Logistic, Loss, sigmoid
 from .calibration import Calibration
 from .problem import Problem
 from .task import Accuracy, HeldOut, Task
@@ -115,7 +115,7 @@ def _fit_links(task: Task, held_out: HeldOut, E: Array) -> _Links:
     others = (E.sum(axis=1, keepdims=True) - E) * (Y != 0)
     shared = _shared_link(held_out.scores, others, Y)
     known = None if Y.all() else task.floats(Y != 0)
-    loss = OffsetLogistic(task.floats(Y), known, offsets=held_out.scores + shared * others)
+    loss = Logistic(task.floats(Y), known, offsets=held_out.scores + shared * others)
     return _solve_links(task, Y, E, loss)._replace(shared=shared)
 
 

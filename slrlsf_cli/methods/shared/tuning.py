@@ -1,7 +1,6 @@
 """The choice of penalties by validation on the training rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,26 +11,17 @@ from ...numerics.losses import Loss
 from ...numerics.ranks import ranks
 from ...numerics.solver import Solution
 from .task import Defaults, HeldOut, Need, Penalties, Search, Task, Tuning
+from .walk import Trial, Walk
 
 Fitter: TypeAlias = Callable[[Penalties, Solution | None], Solution]
-Point: TypeAlias = tuple[int, ...]
 
 _FOLDS = 4
 _ALL_FOLDS_GROUPS = 200
 _ONE_FOLD_ROWS = 4000
 _TWO_FOLD_POSITIVES = 1000
 _RATIO = 3.0
-_WEIGHT_RATIO = 1.4
-"""By which weights typically grow when the ridge falls by one step."""
-_MOST_STEPS = 8
-_GAIN = 5e-4
-"""The least share by which the error must fall to justify a step."""
-_NEAR_TIE = 1e-3
-"""The most share by which the error may rise for a sparser model."""
 _TIE_BREAK = 1e-9
 """The method's own error still decides where the ranking cannot, as with a single label."""
-_DENSE = 0.6
-"""With this share of the weights in use, a lighter L1 penalty has nothing left to give."""
 
 
 class Attempt(NamedTuple):
@@ -44,14 +34,6 @@ class Attempt(NamedTuple):
 
 
 Judge: TypeAlias = Callable[[Penalties, Solution | None], Attempt]
-
-
-@dataclass(frozen=True, eq=False)
-class _Trial:
-    error: float
-    solutions: list[Solution]
-    """One for each fold, or none."""
-    scores: list[Array]
 
 
 def tune(
@@ -114,7 +96,7 @@ def search(
 
     n_folds = int(fold_of.max()) + 1
     judges = list(task.design.workers.map(judge_for, range(min(n_folds, _folds_needed(task)))))
-    walk = _Walk(lambda point, start: _try(task, judges, penalties_at(point), start), origin, task)
+    walk = Walk(lambda point, start: _try(task, judges, penalties_at(point), start), origin, task.monitor)
     walk.descend([own.sparsifies for own in searches.values()])
     judges.clear()
 
@@ -170,67 +152,9 @@ def _folds_needed(task: Task) -> int:
     return 2 if np.count_nonzero(task.Y > 0) > _TWO_FOLD_POSITIVES else _FOLDS
 
 
-def _try(task: Task, judges: list[Judge], penalties: Penalties, start: _Trial | None) -> _Trial:
+def _try(task: Task, judges: list[Judge], penalties: Penalties, start: Trial | None) -> Trial:
     def attempt(fold: int) -> Attempt:
         return judges[fold](penalties, start.solutions[fold] if start and start.solutions else None)
 
     errors, scores, solutions = zip(*task.design.workers.map(attempt, range(len(judges))), strict=True)
-    return _Trial(sum(errors), [own for own in solutions if own], list(scores))
-
-
-class _Walk:
-    """A greedy walk along the axes of the grid. Only the best trial's arrays are kept."""
-
-    def __init__(self, attempt: Callable[[Point, _Trial | None], _Trial], origin: Point, task: Task) -> None:
-        self._attempt, self._monitor = attempt, task.monitor
-        self.point, self.best = origin, attempt(origin, None)
-        self._errors = {origin: self.best.error}
-
-    def descend(self, sparsifies: list[bool]) -> None:
-        moved = True
-        while moved:
-            moved = False
-            for axis, sparser in enumerate(sparsifies):
-                for step in (1, -1) if sparser else (-1, 1):
-                    while self._step(axis, step, sparser):
-                        moved = True
-
-    def _step(self, axis: int, step: int, sparsifies: bool) -> bool:
-        point = self._beside(axis, step)
-        if point in self._errors or abs(point[axis]) > _MOST_STEPS:
-            return False
-        if not sparsifies:
-            to_beat = self.best.error * (1 - _GAIN)
-        elif step > 0:
-            to_beat = min(self._errors.values()) * (1 + _NEAR_TIE)
-        elif any(np.count_nonzero(own.theta) > _DENSE * own.theta.size for own in self.best.solutions[:1]):
-            return False
-        else:
-            to_beat = self.best.error * (1 - 2 * _NEAR_TIE)
-        self._monitor.progress("Tuning", len(self._errors))
-        trial = self._attempt(point, self._guess(axis, step))
-        self._errors[point] = trial.error
-        if trial.error < to_beat:
-            self.point, self.best = point, trial
-        return self.best is trial
-
-    def _guess(self, axis: int, step: int) -> _Trial:
-        """Where to start the next fit: weights grow as the first penalty, the ridge, falls."""
-        if axis:
-            return self.best
-        solutions = []
-        for solution in self.best.solutions:
-            theta = solution.theta.copy()
-            theta[1:] *= _WEIGHT_RATIO**-step
-            solutions.append(Solution(theta, solution.curvature))
-        return replace(self.best, solutions=solutions)
-
-    def _beside(self, axis: int, step: int) -> Point:
-        return tuple(place + step * (k == axis) for k, place in enumerate(self.point))
-
-    def refined(self) -> tuple[float, ...]:
-        """The point, with the first axis moved to the foot of the parabola through its neighbours."""
-        below, above = (self._errors.get(self._beside(0, step), -np.inf) for step in (-1, 1))
-        if not self.point or min(below, above) <= self.best.error:
-            return self.point
-        return self.point[0] + (below - above) / (2 * (below + above - 2 * self.best.error)), *self.point[1:]
+    return Trial(sum(errors), [own for own in solutions if own], list(scores))
