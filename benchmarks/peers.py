@@ -4,6 +4,9 @@ usage: peers.py JOB ARGUMENT...
 """
 
 import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import arff
 import numpy as np
@@ -59,11 +62,14 @@ def predict(model: str, path: str, output: str) -> None:
 
 
 def evaluate(result: str, path: str) -> list:
-    from sklearn import metrics
-
     with np.load(result) as arrays:
         scores, said = arrays["scores"], arrays["predictions"]
-    truth = _matrices(_load(path), scores.shape[1])[1].astype(np.int8)
+    return _figures(_matrices(_load(path), scores.shape[1])[1].astype(np.int8), scores, said)
+
+
+def _figures(truth: np.ndarray, scores: np.ndarray, said: np.ndarray) -> list:
+    from sklearn import metrics
+
     mixed = truth.any(axis=0) & ~truth.all(axis=0)
     ranking = (metrics.label_ranking_average_precision_score, metrics.label_ranking_loss, metrics.coverage_error)
     figures = [metric(truth, scores) for metric in ranking]
@@ -73,6 +79,58 @@ def evaluate(result: str, path: str) -> list:
         for metric in (metrics.roc_auc_score, metrics.average_precision_score):
             figures.append(metric(truth[:, mixed], scores[:, mixed], average=average))
     return figures
+
+
+class Ridge:
+    """A researcher's own method."""
+
+    def fit(self, X: np.ndarray, Y: np.ndarray) -> "Ridge":
+        X = np.c_[X, np.ones(len(X))]
+        self.W = np.linalg.solve(X.T @ X + np.eye(X.shape[1]), X.T @ np.nan_to_num(2 * Y - 1))
+        return self
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.W[:-1] + self.W[-1]
+
+
+def _ridge_scores(X: Any, Y: np.ndarray, test: Any) -> np.ndarray:
+    X, test = (own if isinstance(own, np.ndarray) else own.toarray() for own in (X, test))
+    return Ridge().fit(X, Y).decision_function(test)
+
+
+def _logistic_scores(X: Any, Y: np.ndarray, test: Any) -> np.ndarray:
+    from sklearn.linear_model import LogisticRegression
+
+    scores = np.full((test.shape[0], Y.shape[1]), -9.0)
+    for j, y in enumerate(Y.T):
+        if len(set(y[known := np.flatnonzero(~np.isnan(y))])) == 2:
+            scores[:, j] = (
+                LogisticRegression(C=1 / 0.3, solver="liblinear").fit(X[known], y[known]).decision_function(test)
+            )
+    return scores
+
+
+def _study(scores_of: Callable, path: str, n_labels: str) -> list:
+    """Five folds at three missing rates, on all cores."""
+    from joblib import Parallel, delayed
+    from sklearn.model_selection import KFold
+    from sklearn.preprocessing import normalize
+
+    X, Y = _matrices(_load(path), int(n_labels))
+    X = normalize(X)
+    if not isinstance(X, np.ndarray):
+        X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+
+    def run(train: np.ndarray, test: np.ndarray, rate: float) -> list:
+        hidden = np.random.default_rng(0).random(Y[train].shape) < rate
+        scores = scores_of(X[train], np.where(hidden, np.nan, Y[train]), X[test])
+        return _figures(Y[test].astype(np.int8), scores, (scores > 0).astype(np.int8))
+
+    folds = list(KFold(5, shuffle=True, random_state=0).split(Y))
+    return Parallel(-1)(delayed(run)(*fold, rate) for fold in folds for rate in (0, 0.4, 0.8))
+
+
+own_class, logistic = partial(_study, _ridge_scores), partial(_study, _logistic_scores)
 
 
 def arff_to_csv(path: str, output: str) -> None:

@@ -41,6 +41,7 @@ SECTIONS = {
         text.text_scale,
         speed.train,
         speed.methods,
+        speed.study,
         fits.fits,
         speed.reading,
         speed.pipeline,

@@ -1,5 +1,6 @@
 """Commands beside their peers."""
 
+import shutil
 import statistics
 import sys
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ import numpy as np
 import peers
 import synthetic
 from accuracy import TWELVE, hide
-from harness import HERE, SLRLSF, MulanSet, in_turns, mulan_sets, process, seconds, table
+from harness import HERE, SLRLSF, MulanSet, in_turns, median_cost, mulan_sets, process, seconds, table
 
 import slrlsf_cli as slr
 from slrlsf_cli.methods import NAMES
@@ -41,14 +42,26 @@ def train(root: Path) -> None:
 
 def methods(root: Path) -> None:
     def rows() -> Iterator[list]:
-        for item in mulan_sets(root, "birds arts bibtex"):
-            command = (SLRLSF, "train", _masked(item), "-o", "model.npz")
-            times = np.median(
-                [[process(*command, "--method", name).seconds for name in NAMES] for _ in range(3)], axis=0
-            )
-            yield [item.name, *(f"{ratio:.1f}" for ratio in times[1:] / times[0])]
+        commands = [(SLRLSF, "train", _masked(item), "-o", "model.npz") for item in sets]
+        times = np.array([[median_cost(*own, "--method", name).seconds for own in commands] for name in NAMES])
+        for name, ratios in zip(NAMES[1:], times[1:] / times[0], strict=True):
+            yield [name, *(f"{ratio:.1f}" for ratio in ratios)]
 
-    table("Each method's time over the default's", ["Set", *NAMES[1:]], rows())
+    sets = mulan_sets(root, "birds yeast arts")
+    table("Each method's time over the default's", ["Method", *(item.name for item in sets)], rows())
+
+
+def study(root: Path) -> None:
+    def rows() -> Iterator[list]:
+        shutil.copy(HERE / "peers.py", ".")
+        for item in mulan_sets(root, "emotions yeast arts bibtex"):
+            n_labels = len(slr.read(item.train).labels)
+            for job, options in (("own_class", ("peers:Ridge",)), ("logistic", ("br", "--ridge", 0.3))):
+                ours = _timed(SLRLSF, "cv", item.train, "--rate", "0,0.4,0.8", "--method", *options)
+                own, _, ratio = in_turns(ours, _timed(sys.executable, "peers.py", job, item.train, n_labels))
+                yield [item.name, job.replace("_", " "), f"{own:.2f} s", f"{ratio:.1f}x"]
+
+    table("cv at three rates, against a script", ["Set", "Method", "slrlsf", "Ratio"], rows())
 
 
 def reading(root: Path) -> None:
