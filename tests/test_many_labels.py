@@ -18,7 +18,9 @@ from slrlsf_cli.numerics.parts import Factored
 
 def test_a_product_acts_as_its_matrix():
     rng = np.random.default_rng(0)
-    left, right = (sparse.random_array(shape, density=0.3, format="csr", rng=rng) for shape in ((40, 9), (9, 12)))
+    left, right = (
+        sparse.random_array(shape, density=0.3, format="csr", random_state=rng) for shape in ((40, 9), (9, 12))
+    )
     dense, theta = rng.random((40, 2)), rng.standard_normal((15, 3))
     X = np.hstack([dense, (left @ right).toarray()])
     full, own = np.column_stack([np.ones(40), X - X.mean(axis=0)]), Design([dense, Factored(left, right)], 3)
@@ -114,7 +116,7 @@ def test_many_rows_take_few_more_iterations():
     """The penalty then balances next to nothing, and must not set the accuracy."""
     rng, iterations = np.random.default_rng(0), []
     for n_rows in (3000, 150_000):
-        X = sparse.random_array((n_rows, 60), density=0.1, format="csr", rng=rng).ceil()
+        X = sparse.random_array((n_rows, 60), density=0.1, format="csr", random_state=rng).ceil()
         Y = X[:, :6].toarray() * 2 + X.sum(axis=1)[:, None] / 2 + rng.logistic(size=(n_rows, 6)) > 4
         iterations.append(slr.train(slr.Dataset.from_arrays(X, Y), lambda1=0.05, lambda3=0.01).summary.iterations)
     assert iterations[1] < 4 * iterations[0]
