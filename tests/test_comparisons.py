@@ -221,7 +221,12 @@ def test_the_figures_of_one_fit(trained, masked):
     with canvas.drawing():
         logical, recovered = training_plots.soft_label_figure(soft, masked, [6], None).axes[0].containers
     assert (logical.datavalues.tolist(), recovered.datavalues.tolist()) == (masked.Y[6].tolist(), soft.R[6].tolist())
-    assert "no objective" in refused("train", "masked.arff", "--method", "mnecm", "--plot", "o.pdf", "-o", "m.npz")
+
+
+def test_a_figure_that_fails_leaves_the_earlier_model(trained):
+    earlier = Path("model.npz").read_bytes()
+    assert "no objective" in refused("train", "masked.arff", "--method", "mnecm", "--plot", "o.pdf", "-o", "model.npz")
+    assert Path("model.npz").read_bytes() == earlier
 
 
 def test_info_on_several_files_is_one_table(tracks):

@@ -35,6 +35,7 @@ class Plot:
             self._format = checked_format(path, None, IMAGE_FORMATS, *other_files)
 
     def draw(self, figure: Callable[[Size | None], Any]) -> None:
+        """Call it before the main output is written, so that a failure leaves the earlier one in place."""
         if self._path is not None:
             with drawing():
                 write_bytes(self._path, rendered(figure(self._size), self._format))

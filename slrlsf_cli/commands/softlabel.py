@@ -71,6 +71,6 @@ def run(
             monitor.note(f"filled {len(guesses):,} of {n_unknown:,} unknown labels, {(guesses > 0).sum():,} as present")
         else:
             rows, soft = rows_to_draw(dataset, row or ()), recover(dataset, **options)
-            save(soft, output, format=format, data=dataset)
             picture.draw(partial(soft_label_figure, soft, dataset, rows))
+            save(soft, output, format=format, data=dataset)
             monitor.note(f"scored {n_unknown:,} unknown labels")

@@ -57,9 +57,9 @@ def run(
         dataset = read_dataset(data, input_options(options), monitor, like=soft if soft and soft.schema else None)
         fit = partial(train, dataset, soft_labels=soft, jobs=jobs, monitor=monitor, **given(Settings, options))
         model = fit()
-        save(model, output, format="npz")
         # A second fit, so that the model does not depend on whether it was plotted.
         picture.draw(lambda inches: objective_figure(fit(trace=True), inches))
+        save(model, output, format="npz")
     facts = describe(model)
     if json:
         show_json(facts)
