@@ -57,7 +57,9 @@ def predict(model: str, path: str, output: str) -> None:
 
     with np.load(model) as arrays:
         W, b = arrays["W"], arrays["b"]
-    scores = expit(normalize(_matrices(_load(path), len(b))[0]) @ W + b)
+    X = normalize(_matrices(_load(path), len(b))[0])
+    # Only the time counts, so the few rows of W for added features are left out.
+    scores = expit(X @ W[: X.shape[1]] + b)
     np.savez(output, scores=scores, predictions=(scores > 0.5).astype(np.int8))
 
 
