@@ -104,7 +104,8 @@ def _mostly_words(entries: Entries) -> bool:
 
 def _are_compact_dates(entries: Entries, cells: NumberCells) -> bool:
     first = entries.take(np.flatnonzero(cells.filled())[:1]).texts()
-    return [len(text) for text in first] == [8] and compact_dates(entries.take(cells.filled()).texts())
+    starts_like_one = any(len(text) == 8 and text.isdecimal() for text in first)
+    return starts_like_one and compact_dates(entries.take(cells.filled()).texts())
 
 
 def _only_look_like_numbers(entries: Entries) -> bool:
