@@ -144,6 +144,11 @@ class Settings(ModelOptions):
         return named | _numbers_by_name(self.params)
 
 
+def setting_in_words(name: str) -> str:
+    """For a message: a penalty has a keyword of its own, and any other setting goes by `params`."""
+    return f"`{name}`" if name in PENALTIES else f"`params` {quoted(name)}"
+
+
 def _numbers_by_name(params: Mapping[str, float] | Sequence[str] | None) -> dict[str, float]:
     texts = [params] if isinstance(params, str) else params or ()
     pairs = texts.items() if isinstance(texts, Mapping) else (text.partition("=")[::2] for text in texts)

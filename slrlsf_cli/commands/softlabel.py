@@ -70,7 +70,8 @@ def run(
             guesses = filled.Y[filled.filled]
             monitor.note(f"filled {len(guesses):,} of {n_unknown:,} unknown labels, {(guesses > 0).sum():,} as present")
         else:
-            rows, soft = rows_to_draw(dataset, row or ()), recover(dataset, **options)
+            rows = [] if plot is None else rows_to_draw(dataset, row or ())
+            soft = recover(dataset, **options)
             picture.draw(partial(soft_label_figure, soft, dataset, rows))
             save(soft, output, format=format, data=dataset)
             monitor.note(f"scored {n_unknown:,} unknown labels")

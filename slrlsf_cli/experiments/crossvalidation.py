@@ -18,12 +18,10 @@ from .exchange import judge
 from .finding import entrant
 from .ledger import Row, open_ledger
 from .plan import Study
-from .protocol import Protocol, Run
+from .protocol import USUAL_FOLDS, Protocol, Run
 from .running import Outcome, run_locally
 
 Datasets: TypeAlias = Dataset | Sequence[Dataset] | Mapping[str, Dataset]
-
-_USUAL_FOLDS = 5
 
 
 @dataclass(kw_only=True)
@@ -75,7 +73,7 @@ class StudyKeywords(Settings):
         # The others are rules of evaluation, which no method sees.
         rule = None if self.threshold in ("auto", "f1") else self.threshold
         options["threshold"] = self.threshold if rule is None else "auto"
-        folds = None if self.test is not None else _USUAL_FOLDS if self.folds is None else self.folds
+        folds = None if self.test is not None else USUAL_FOLDS if self.folds is None else self.folds
         cutoffs = checked_cutoffs(self.k)
         return Protocol(folds, self.repeats, self.scheme, self.convention, cutoffs, rule, Settings(**options))
 

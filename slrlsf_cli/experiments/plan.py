@@ -10,9 +10,9 @@ from typing import Any
 
 from ..data.dataset import Dataset
 from ..data.masking import check_masking
-from ..errors import InputError, listed, quoted
+from ..errors import InputError, listed
 from ..monitor import SILENT, Monitor
-from ..settings import PENALTIES
+from ..settings import setting_in_words
 from .entrants import Entrant
 from .params import Params
 from .protocol import Protocol, Run, Sides, Subject
@@ -37,7 +37,7 @@ class Study:
             raise InputError("`scheme='single'` keeps one tick a row whatever the `rate`; leave that out")
         for key, values in self.params.items():
             method, _, name = key.rpartition(".")
-            what = f"`{key}`" if key in PENALTIES else f"`params` {quoted(key)}"
+            what = setting_in_words(key)
             if method and method not in self.methods:
                 raise InputError(f"{what} is for a method that the study lacks; it has {listed(self.methods, 20)}")
             if not any(own.accepts(name) for other, own in self.methods.items() if method in ("", other)):
@@ -50,8 +50,8 @@ class Study:
     def variants(self) -> dict[tuple[str, Params], dict[str, Any]]:
         """The values of each method's settings, by their spelling."""
         variants = {}
+        scopes = [(*key.rpartition(".")[::2], values) for key, values in self.params.items()]
         for method, entrant in self.methods.items():
-            scopes = [(*key.rpartition(".")[::2], values) for key, values in self.params.items()]
             lists = {name: values for scope, name, values in scopes if not scope and entrant.accepts(name)}
             lists |= {name: values for scope, name, values in scopes if scope == method}
             for chosen in product(*lists.values()):

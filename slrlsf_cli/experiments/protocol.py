@@ -33,6 +33,7 @@ from .params import Params
 
 RECOVERY = ("recovery_average_precision", "recovery_auc")
 """Of the training entries that the mask hid, pooled."""
+USUAL_FOLDS = 5
 _MOST_REPEATS = 1000
 
 
@@ -72,7 +73,7 @@ class Sides(NamedTuple):
 
 @dataclass(frozen=True)
 class Protocol:
-    folds: int | None = 5
+    folds: int | None = USUAL_FOLDS
     """None for fixed test files."""
     repeats: int = 1
     scheme: str = "uniform"

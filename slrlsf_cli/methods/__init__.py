@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError, quoted, require_choice, require_extra
 from ..options import checked_number
-from ..settings import PENALTIES, PENALTY_RANGE, Settings
+from ..settings import PENALTY_RANGE, Settings, setting_in_words
 
 if TYPE_CHECKING:
     from .shared.task import Method
@@ -32,7 +32,7 @@ def method_for(settings: Settings) -> "Method":
     """The method that the settings name, which must have a use for each of them."""
     method = method_named(settings.method)
     for name, value in settings.given_penalties.items():
-        what = f"`{name}`" if name in PENALTIES else f"`params` {quoted(name)}"
+        what = setting_in_words(name)
         if name not in method.penalties:
             raise InputError(
                 f"`method={settings.method!r}` has no use for {what}; its settings are {', '.join(method.penalties)}"

@@ -10,8 +10,8 @@ _TINY = np.finfo(float).eps
 
 def k_means(X: Matrix, k: int, rng: np.random.Generator, max_iter: int = 100) -> Array:
     """The cluster of each row, numbered from 0 without gaps. Fewer than k come out if fewer rows are distinct."""
-    centres, clusters = _spread_centres(X, k, rng), np.empty(0, int)
     distances = Distances(X)
+    centres, clusters = _spread_centres(X, distances, k, rng), np.empty(0, int)
     for _ in range(max_iter):
         nearest = np.unique(distances(_like(X, centres)).argmin(axis=0), return_inverse=True)[1]
         if np.array_equal(nearest, clusters):
@@ -22,9 +22,9 @@ def k_means(X: Matrix, k: int, rng: np.random.Generator, max_iter: int = 100) ->
     return clusters
 
 
-def _spread_centres(X: Matrix, k: int, rng: np.random.Generator) -> Array:
+def _spread_centres(X: Matrix, distances: Distances, k: int, rng: np.random.Generator) -> Array:
     """k-means++ (Arthur and Vassilvitskii, 2007)."""
-    distances, chosen = Distances(X), [int(rng.integers(X.shape[0]))]
+    chosen = [int(rng.integers(X.shape[0]))]
     gaps = distances.rounded(X[chosen])[0]
     while len(chosen) < k and gaps.any():
         chosen.append(int(rng.choice(len(gaps), p=gaps / gaps.sum())))

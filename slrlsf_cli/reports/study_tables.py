@@ -36,8 +36,7 @@ class Layout:
 class _Line(NamedTuple):
     dataset: str
     rate: str
-    by_fold: Array
-    """Folds by contenders."""
+    spread: Spread
 
 
 def tabulate(
@@ -71,26 +70,17 @@ def _results(comparison: Comparison, metric: str, layout: Layout, names: Names) 
     n_heads = 1 + (has_rates and layout.by == "both")
     rows: list[list[str]] = []
     groups = _groups(standing, names.datasets, layout.by, comparison.pool_rates)
-    ranks = (Spread.of(line.by_fold, standing.measured).rank for group in groups for line in group)
-    rank_width = max(len(_rank(rank)) for own in ranks for rank in own)
+    rank_width = max(len(_rank(rank)) for group in groups for line in group for rank in line.spread.rank)
     best, rules = set(), set()
     for group in groups:
         if len(group) > 1 or group[0].dataset == "mean":
             rules.add(len(rows))
-        for k, (dataset, rate, by_fold) in enumerate(group):
-            spread = Spread.of(by_fold, standing.measured)
+        for k, (dataset, rate, spread) in enumerate(group):
             heads = ["" if k else dataset, rate] if n_heads == 2 else [rate if has_rates else dataset]
             best |= {(len(rows), n_heads + int(j)) for j in spread.best.nonzero()[0]}
-            figures = zip(spread.mean.tolist(), spread.std.tolist(), spread.rank.tolist(), strict=True)
-            rows.append(
-                [
-                    *heads,
-                    *(
-                        _cell(mean, std, _rank(rank).rjust(rank_width, DIGIT_SPACE), layout)
-                        for mean, std, rank in figures
-                    ),
-                ]
-            )
+            ranks = (_rank(rank).rjust(rank_width, DIGIT_SPACE) for rank in spread.rank.tolist())
+            figures = zip(spread.mean.tolist(), spread.std.tolist(), ranks, strict=True)
+            rows.append([*heads, *(_cell(mean, std, rank, layout) for mean, std, rank in figures)])
     mean_ranks = (figure(rank, 2) for rank in standing.test.mean_ranks.tolist())
     rules.add(len(rows))
     rows.append(["mean rank", *[""] * (n_heads - 1), *mean_ranks])
@@ -104,9 +94,9 @@ def _groups(standing: Standing, datasets: list[str], by: str, pool_rates: bool) 
     values, rates = standing.measured.values, [f"{rate:g}" for rate in standing.measured.rates]
 
     def lines(name: str, by_rate: Array, with_all: bool) -> list[_Line]:
-        each = [_Line(name, rate, own) for rate, own in zip(rates, by_rate, strict=True)]
-        overall = [_Line(name, "all", by_rate.mean(axis=0))]
-        return overall if len(rates) == 1 or by == "set" else each + overall * with_all
+        each, overall = list(zip(rates, by_rate, strict=True)), [("all", by_rate.mean(axis=0))]
+        shown = overall if len(rates) == 1 or by == "set" else each + overall * with_all
+        return [_Line(name, rate, Spread.of(by_fold, standing.measured)) for rate, by_fold in shown]
 
     # The line for all rates is the one that the tests rank, unless they pool the rates.
     groups = [lines(name, own, not pool_rates) for name, own in zip(datasets, values, strict=True)]

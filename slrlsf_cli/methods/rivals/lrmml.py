@@ -98,8 +98,9 @@ def program(rows: Rows, *, gamma: float, lambda1: float, lambda2: float, lambda3
     history = [_by_R(rows, rows.X @ W, R, lambda2)[0]]
     for _ in range(0 if rows.rough else _ROUNDS):
         earlier, W = W, _improved_W(rows, W, R, lambda1, lambda3, delta)
-        R = _improved_R(rows, rows.X @ W, R, lambda2)
-        history.append(_by_R(rows, rows.X @ W, R, lambda2)[0])
+        scores = rows.X @ W
+        R = _improved_R(rows, scores, R, lambda2)
+        history.append(_by_R(rows, scores, R, lambda2)[0])
         if np.linalg.norm(W - earlier) <= _SETTLED * np.linalg.norm(earlier):
             break
     return Learned(W, history, rows.Y @ R)

@@ -129,9 +129,9 @@ def rival(
     whatever setting comes nearest to one.
     """
     ranges = {**ranges, "ones": (0, 1)}
+    whole = {name for name, (low, _) in ranges.items() if isinstance(low, int)}
 
     def run(rows: Rows, penalties: Penalties) -> Learned:
-        whole = {name for name, (low, _) in ranges.items() if isinstance(low, int)}
         return program(rows, **{n: int(x) if n in whole else x for n, x in penalties.items() if n != "ones"})
 
     def has_ones(task: Task) -> bool:
